@@ -1,0 +1,3 @@
+from nofluke.cli.main import main
+
+main()

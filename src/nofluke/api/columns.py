@@ -1,0 +1,80 @@
+"""A further value for each item, such as its document: from a column, a file or a list."""
+
+import os
+from typing import Any
+
+from nofluke.core.errors import InputError, nearest
+from nofluke.core.notices import Notice
+from nofluke.evaluation.align import line_up
+from nofluke.evaluation.dataset import Dataset
+from nofluke.evaluation.units import Units, cluster_codes
+from nofluke.formats import table as names
+from nofluke.formats.cells import spell
+from nofluke.formats.detect import read_table
+from nofluke.formats.items import NO_COLUMN, Items
+from nofluke.formats.source import STANDARD_INPUT
+from nofluke.formats.table import Table
+
+
+def _from_table(table: Table, data: Dataset, option: str, known: tuple[str, ...]) -> Items:
+    key = None
+    if len(table.columns) > 1:
+        candidates = [table.roles.get("id"), *table.matching(names.ID)]
+        key = next(filter(None, candidates), None)
+        if not table.named and data.gold.id_column and len(table.columns) == 2:
+            key = "1"
+    rest = table.matching(known)[:1] or [name for name in table.columns if name != key]
+    if len(rest) > 1:
+        raise InputError(
+            f"cannot tell which column of {table.source} is for {option}",
+            table.describe_columns(),
+            "Keep one value a line, or an id column and one other. To take each whole line as "
+            "the value, save the file without tabs.",
+        )
+    if key is None and len(table) < len(data.gold):
+        raise InputError(
+            f"{table.source} has {len(table):,} values for {option}, but there are "
+            f"{len(data.gold):,} items",
+            f"Give one for each {data.shaped.item}, in gold's order.",
+        )
+    return line_up(data.gold, Items(table, rest[0], table.columns[rest[0]], key))
+
+
+def item_values(
+    given: Any, data: Dataset, option: str, known: tuple[str, ...] = ()
+) -> tuple[list[Any], Items]:
+    """The values in gold's order, and the items that say where each came from."""
+    if isinstance(given, str) and given != STANDARD_INPUT and not os.path.isfile(given):
+        sides = [data.gold, *data.outputs.values()]
+        for side in sides:
+            if (column := side.table.find(given)) is not None:
+                return side.beside(column), side
+        if not os.path.exists(given):
+            columns = [name for side in sides if side.table.named for name in side.table.columns]
+            raise InputError(
+                f"{option} {given} is neither a file nor a column",
+                nearest(given, columns),
+                data.gold.table.describe_columns() if data.gold.table.named else "Check the path.",
+            )
+    items = _from_table(read_table(given, option.lstrip("-"), like="lines"), data, option, known)
+    return items.values, items
+
+
+def choose_units(cluster: Any, data: Dataset) -> tuple[Units, list[Notice]]:
+    gold, shaped = data.gold, data.shaped
+    by_item = Units(shaped.item, len(gold), tokens=shaped.tokens)
+    if isinstance(cluster, str) and cluster == NO_COLUMN:
+        return by_item, []
+    if cluster is not None:
+        cells, items = item_values(cluster, data, "--cluster", names.DOCUMENT)
+    elif "document" in gold.table.roles:
+        cells, items = gold.beside(gold.table.roles["document"]), gold
+    else:
+        columns = gold.table.matching(names.DOCUMENT)
+        shared = [name for name in columns if len(set(map(spell, gold.beside(name)))) < len(gold)]
+        message = (
+            "Items share values in the column {0!r}. If those that do are related, pass "
+            "--cluster {0}: treating them as independent overstates the evidence."
+        )
+        return by_item, [Notice("unused-clusters", message.format(name)) for name in shared[:1]]
+    return Units("document", len(gold), cluster_codes(cells, items), shaped.tokens), []

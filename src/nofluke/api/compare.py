@@ -1,0 +1,148 @@
+"""`compare` and `score`."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal, TypedDict, Unpack
+
+from nofluke.api.columns import choose_units
+from nofluke.api.inputs import read_with_gold, read_without_gold
+from nofluke.core.defaults import ALPHA, SEED
+from nofluke.core.errors import InputError, nearest
+from nofluke.evaluation.compare import evaluate
+from nofluke.evaluation.comparison import Comparison
+from nofluke.evaluation.dataset import Dataset
+from nofluke.evaluation.options import Method, Reading
+from nofluke.evaluation.units import Units
+from nofluke.formats.detect import is_path
+from nofluke.metrics.registry import definitions_of
+
+Names = str | Sequence[str] | None
+
+
+class ReadOptions(TypedDict, total=False):
+    """How to read the input, where detection is not enough."""
+
+    task: str | None
+    format: str | None
+    id_column: str | None
+    gold_column: str | None
+    prediction_column: Names
+    score_column: Names
+    system_column: str | None
+    missing: Literal["error", "wrong"]
+    offsets: Literal["characters", "utf16"]
+
+
+def _several(names: Names) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names or ())
+
+
+def _reading(options: ReadOptions) -> Reading:
+    plain: dict[str, Any] = dict(options)
+    for name in plain.keys() - ReadOptions.__annotations__.keys():
+        hint = nearest(name, [*ReadOptions.__annotations__, "metrics", "refs", "cluster"])
+        raise TypeError(f"unexpected keyword argument {name!r}. {hint}".strip())
+    predictions, scores = (
+        _several(plain.pop(k, None)) for k in ("prediction_column", "score_column")
+    )
+    return Reading(prediction_columns=predictions, score_columns=scores, **plain)
+
+
+def read_inputs(
+    gold: Any,
+    systems: Any,
+    scores: Any,
+    refs: Any,
+    metrics: Sequence[str],
+    cluster: Any,
+    options: ReadOptions,
+) -> tuple[Dataset, Units]:
+    reading = _reading(options)
+    for name in metrics:
+        definitions_of(name)
+    references = [refs] if is_path(refs) else list(() if refs is None else refs)
+    if any(isinstance(r, str) and " " in r and not os.path.exists(r) for r in references):
+        raise InputError(
+            "refs must be a list of paths or of whole reference lists",
+            "For one further reference, write refs=[texts], not refs=texts.",
+        )
+    if scores is None:
+        data = read_with_gold(gold, systems, references, reading, metrics)
+    elif gold is not None or systems is not None or references:
+        raise InputError(
+            "per-item scores take no gold, systems or references", "Give scores alone."
+        )
+    else:
+        data = read_without_gold(scores, reading, metrics, cluster)
+    units, notices = choose_units(cluster, data)
+    return replace(data, notices=[*data.notices, *notices]), units
+
+
+def compare(
+    gold: Any = None,
+    systems: Any = None,
+    *,
+    scores: Any = None,
+    metrics: Names = None,
+    cluster: Any = None,
+    refs: Any = None,
+    against: str | None = None,
+    test: str = "auto",
+    interval: str = "auto",
+    resamples: int | None = None,
+    alpha: float = ALPHA,
+    seed: int = SEED,
+    per_class: bool = False,
+    **reading: Unpack[ReadOptions],
+) -> Comparison:
+    """Score systems against gold, and test whether they differ.
+
+    Args:
+        gold: A path, list, array, column or data frame, or a dict from id to value. Leave it
+            out where each system's table holds the gold as well.
+        systems: A dict from name to outputs (in any form that gold takes), a list of paths,
+            or one system's outputs.
+        scores: Per-item scores, in the forms of `systems`, in place of gold and systems.
+        metrics: Metric names. The first decides the headline. The default suits the task.
+        cluster: Each item's document, as a path, a column name or a list.
+        refs: Further references for texts: a list of paths or of lists.
+        against: Test only the pairs with this system.
+        test: The test's name; `auto` picks one that suits the metric and the units.
+        interval: The interval's method; `auto` likewise.
+        resamples: Draws for permutation and bootstrap; by default they grow with the pairs.
+        alpha: The accepted rate of false positives; intervals cover 1 - alpha.
+        seed: For the random draws.
+        per_class: Also give precision, recall and F1 for each class or span type.
+        **reading: `task`, `format`, `id_column`, `gold_column`, `prediction_column`,
+            `score_column`, `system_column`, `missing` and `offsets`, as the command's options.
+
+    Raises:
+        InputError: The input or an option is bad. The message says where, why, and the fix.
+    """
+    method = Method(alpha, seed, resamples, test, interval)
+    names = _several(metrics)
+    data, units = read_inputs(gold, systems, scores, refs, names, cluster, reading)
+    return evaluate(data, units, names, method, testing=True, against=against, per_class=per_class)
+
+
+def score(
+    gold: Any = None,
+    systems: Any = None,
+    *,
+    scores: Any = None,
+    metrics: Names = None,
+    cluster: Any = None,
+    refs: Any = None,
+    interval: str = "auto",
+    resamples: int | None = None,
+    alpha: float = ALPHA,
+    seed: int = SEED,
+    per_class: bool = False,
+    **reading: Unpack[ReadOptions],
+) -> Comparison:
+    """Scores and intervals only, with no baselines or tests. Arguments are as for `compare`."""
+    method = Method(alpha, seed, resamples, interval=interval)
+    names = _several(metrics)
+    data, units = read_inputs(gold, systems, scores, refs, names, cluster, reading)
+    return evaluate(data, units, names, method, testing=False, per_class=per_class)

@@ -1,0 +1,108 @@
+"""The systems that the arguments give, and their names."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nofluke.core.errors import InputError
+from nofluke.core.notices import listed
+from nofluke.formats.detect import is_path
+from nofluke.formats.source import STANDARD_INPUT, plain_name
+
+_GOLD_NAME = re.compile(r"(.*[._-])?(gold|ref|reference|truth|qrels)s?", re.IGNORECASE)
+_GOLD_HINT = re.compile(
+    r"gold|ref|truth|qrel|test|dev|valid|label|key|target|tgt|answer", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Given:
+    """A path or a Python value, under a name."""
+
+    name: str
+    value: Any
+    # Whether the user chose the name.
+    explicit: bool = False
+
+
+def _split_name(argument: Any) -> tuple[str | None, Any]:
+    if isinstance(argument, str) and "=" in argument and not os.path.exists(argument):
+        name, _, path = argument.partition("=")
+        if name and path and not (os.sep in name and not os.path.exists(path)):
+            return name, path
+    return None, argument
+
+
+def _default_names(paths: Sequence[Any]) -> list[str]:
+    """Each file's name without its extension, with as much more as tells it from the others."""
+    options = []
+    for path in paths:
+        plain = plain_name(os.path.abspath(path))
+        stem = "stdin" if path == STANDARD_INPUT else plain.stem
+        folders = plain.parent.parts[1:]
+        longer = ["/".join([*folders[-depth:], stem]) for depth in range(1, len(folders) + 1)]
+        options.append([stem, *longer, Path(path).name, os.fspath(path)])
+    names = [choices[0] for choices in options]
+    for stem in [stem for stem, count in Counter(names).items() if count > 1]:
+        group = [number for number, choices in enumerate(options) if choices[0] == stem]
+        levels = [[options[n][min(k, len(options[n]) - 3)] for n in group] for k in range(1, 20)]
+        levels += [[options[n][k] for n in group] for k in (-2, -1)]
+        # One file given twice differs in nothing, so it is numbered.
+        numbered = [stem if i == 1 else f"{stem}-{i}" for i in range(1, len(group) + 1)]
+        chosen = next((level for level in levels if len(set(level)) == len(group)), numbered)
+        for number, name in zip(group, chosen, strict=True):
+            names[number] = name
+    return names
+
+
+def _are_paths(values: Any) -> bool:
+    if not (isinstance(values, list | tuple) and values and all(map(is_path, values[:1000]))):
+        return False
+    if any(isinstance(value, os.PathLike) for value in values[:1000]):
+        return True
+    paths = [_split_name(value)[1] for value in values[:1000]]
+    found = [path for path in paths if path == STANDARD_INPUT or os.path.isfile(path)]
+    # A label may happen to be a file's name, but hardly one with a folder or an extension.
+    return any(re.search(r"[/\\]|\.\w+$", path) for path in found) or len(set(found)) == len(values)
+
+
+class Paths(tuple[str, ...]):
+    """Arguments that are known to be paths, as the command's are."""
+
+
+def given_systems(systems: Any) -> list[Given]:
+    if isinstance(systems, Mapping):
+        return [Given(str(name), value, True) for name, value in systems.items()]
+    if is_path(systems):
+        systems = [systems]
+    elif not (isinstance(systems, Paths) or _are_paths(systems)):
+        return [Given("system", systems)]
+    parts = [_split_name(argument) for argument in systems]
+    defaults = iter(_default_names([path for name, path in parts if name is None]))
+    return [Given(name or next(defaults), path, name is not None) for name, path in parts]
+
+
+def check_distinct(names: Sequence[str]) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(
+            f"two systems have the name {listed(repeated)}", "Name each one, as in NAME=PATH."
+        )
+
+
+def check_not_swapped(gold: Any, systems: Sequence[Given]) -> None:
+    if not is_path(gold) or gold == STANDARD_INPUT or _GOLD_HINT.search(plain_name(gold).stem):
+        return
+    for system in systems:
+        if not system.explicit and is_path(system.value):
+            path = plain_name(system.value)
+            if _GOLD_NAME.fullmatch(path.stem) and not os.fspath(gold).startswith("/dev/"):
+                raise InputError(
+                    f"the arguments look swapped: {system.value} is given as a system, and "
+                    f"{gold} as gold",
+                    "Put the gold file first.",
+                    f"If it is a system after all, name it: NAME={system.value}",
+                )

@@ -1,0 +1,15 @@
+"""`load`."""
+
+import os
+from typing import Any
+
+import nofluke.evaluation.comparison  # noqa: F401 (defining a result type registers it)
+from nofluke.evaluation.result import result_from_dict
+from nofluke.formats.records import parse_json
+from nofluke.formats.source import Source
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Open a result that was saved as JSON. Its `schema` decides the type."""
+    source = Source.open(path)
+    return result_from_dict(parse_json(source, source.text), source.name)

@@ -1,0 +1,42 @@
+import nofluke
+from nofluke.cli import options as o
+from nofluke.cli.running import run_on_files
+from nofluke.core.defaults import ALPHA, SEED
+
+
+def compare(
+    files: o.Files,
+    metrics: o.Metrics = None,
+    cluster: o.Cluster = None,
+    refs: o.Refs = None,
+    scores: o.Scores = False,
+    against: o.Against = None,
+    per_class: o.PerClass = False,
+    as_json: o.Json = False,
+    outputs: o.Outputs = None,
+    test: o.Test = "auto",
+    interval: o.Interval = "auto",
+    resamples: o.Resamples = None,
+    alpha: o.Alpha = ALPHA,
+    seed: o.Seed = SEED,
+    task: o.Task = None,
+    format: o.Format = None,
+    id_column: o.IdColumn = None,
+    gold_column: o.GoldColumn = None,
+    prediction_column: o.PredictionColumns = None,
+    score_column: o.ScoreColumns = None,
+    system_column: o.SystemColumn = None,
+    missing: o.Missing = "error",
+    offsets: o.Offsets = "characters",
+) -> None:
+    """Say whether systems differ, and by how much.
+
+    \b
+    Examples:
+      nofluke compare gold.txt old.txt new.txt
+      nofluke compare ref.de systems/*.de --cluster docids.txt
+      nofluke compare gold.conll a.conll b.conll -m 'span_f1(strict=true)'
+      nofluke compare predictions.csv --gold-column y --prediction-column guess
+      nofluke compare --scores results.jsonl --against baseline --json
+    """
+    run_on_files(nofluke.compare, locals())

@@ -1,0 +1,95 @@
+"""Options that several commands share, so that each has one name and one meaning."""
+
+from typing import Annotated
+
+import typer
+
+Files = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="GOLD SYSTEM...",
+        help="The gold file, then each system's file or NAME=PATH. - is standard input. "
+        "Leave GOLD out where each file holds gold as well, and with --scores.",
+        show_default=False,
+    ),
+]
+Scores = Annotated[bool, typer.Option("--scores", help="The files hold per-item scores; no gold.")]
+Metrics = Annotated[
+    list[str] | None,
+    typer.Option(
+        "-m",
+        "--metric",
+        metavar="NAME",
+        help="A metric from `nofluke metrics`; repeatable. The first decides the headline.",
+    ),
+]
+Cluster = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE|COLUMN",
+        help=(
+            "Each item's document, so that documents are the units; `none` ignores the file's own."
+        ),
+    ),
+]
+Refs = Annotated[
+    list[str] | None, typer.Option("--ref", metavar="FILE", help="A further reference; repeatable.")
+]
+PerClass = Annotated[
+    bool, typer.Option("--per-class", help="Add precision, recall and F1 for each class or type.")
+]
+Against = Annotated[
+    str | None, typer.Option(metavar="SYSTEM", help="Test only the pairs with this system.")
+]
+Test = Annotated[
+    str, typer.Option(metavar="NAME", help="auto, permutation, mcnemar, jackknife or bootstrap.")
+]
+Interval = Annotated[
+    str, typer.Option(metavar="NAME", help="auto, jackknife, or the bootstrap's percentile or bca.")
+]
+Resamples = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="Random draws. By default 10,000, or more for many pairs."),
+]
+Alpha = Annotated[float, typer.Option(metavar="P", help="The accepted rate of false positives.")]
+Seed = Annotated[int, typer.Option(metavar="N", help="For the random draws.")]
+Task = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The kind of data, if detection is wrong.")
+]
+Format = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The files' format, if detection is wrong.")
+]
+IdColumn = Annotated[
+    str | None,
+    typer.Option(metavar="COLUMN", help="The items' ids; `none` matches rows by position."),
+]
+GoldColumn = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="The gold answers, by name or number from 1.")
+]
+PredictionColumns = Annotated[
+    list[str] | None,
+    typer.Option("--prediction-column", metavar="COLUMN", help="A system's outputs; repeatable."),
+]
+ScoreColumns = Annotated[
+    list[str] | None,
+    typer.Option("--score-column", metavar="COLUMN", help="With --scores: the scores; repeatable."),
+]
+SystemColumn = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="With --scores: the system of each row.")
+]
+Missing = Annotated[
+    str, typer.Option(metavar="error|wrong", help="What an item with no output counts as.")
+]
+Offsets = Annotated[
+    str, typer.Option(metavar="characters|utf16", help="What the offsets of spans count.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
+Outputs = Annotated[
+    list[str] | None,
+    typer.Option(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="Also save the result, as .html, .json, .md, .tex, .csv or .txt; repeatable.",
+    ),
+]

@@ -1,0 +1,86 @@
+"""Running a job for a command: the progress bar, then printing and saving the result."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+
+from nofluke.core.errors import InputError
+from nofluke.core.progress import listening
+
+_QUIET_SECONDS = 1.0
+
+
+@contextmanager
+def _progress_bar() -> Iterator[None]:
+    """On standard error, only on a terminal, and only once the work has taken a while."""
+    started = time.monotonic()
+    bar: Any = None
+
+    def update(step: str, done: int, total: int) -> None:
+        nonlocal bar
+        if bar is None and sys.stderr.isatty() and time.monotonic() - started > _QUIET_SECONDS:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            bar.add_task(step)
+            bar.start()
+        if bar is not None:
+            bar.update(bar.task_ids[0], description=step, completed=done, total=total)
+
+    try:
+        with listening(update):
+            yield
+    finally:
+        if bar is not None:
+            bar.stop()
+
+
+def _check_outputs(outputs: Sequence[str], inputs: Sequence[str | None]) -> None:
+    from nofluke.report.output import check_output
+
+    paths = [p for given in inputs if given for p in (given, given.partition("=")[2])]
+    for output in outputs:
+        check_output(output)
+        if os.path.exists(output) and any(
+            os.path.exists(path) and os.path.samefile(path, output) for path in paths
+        ):
+            raise InputError(
+                f"{output} is an input, and would be overwritten", "Choose another name."
+            )
+
+
+def run(
+    job: Callable[[], Any],
+    as_json: bool,
+    outputs: Sequence[str] | None,
+    inputs: Sequence[str | None] = (),
+) -> Any:
+    from nofluke.report.output import render
+
+    _check_outputs(outputs or (), inputs)
+    with _progress_bar():
+        result = job()
+    for output in outputs or ():
+        result.save(output)
+    typer.echo(render(result, ".json" if as_json else ".txt"))
+    return result
+
+
+def run_on_files(function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+    """Call `compare` or its like with a command's arguments, whose names are the function's."""
+    from nofluke.api.naming import Paths
+
+    options = dict(arguments)
+    files, as_json, outputs = (options.pop(key) for key in ("files", "as_json", "outputs"))
+    if options.pop("scores") or options["task"] == "scores":
+        options["scores"] = Paths(files)
+    else:
+        options |= {"gold": files[0], "systems": Paths(files[1:])}
+    inputs = [*files, options["cluster"], *(options["refs"] or ())]
+    return run(lambda: function(**options), as_json, outputs, inputs)

@@ -1,0 +1,1 @@
+"""Data shapes, errors, notices and limits."""

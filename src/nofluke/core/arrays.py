@@ -1,0 +1,59 @@
+"""Array types, and sequences of uneven length stored flat with offsets."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
+from itertools import count
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+def encode(values: Iterable[Key]) -> tuple[Ints, list[Key]]:
+    """Integer codes in order of first appearance, and the value of each code."""
+    codes: defaultdict[Key, int] = defaultdict(count().__next__)
+    return np.fromiter(map(codes.__getitem__, values), np.int32), list(codes)
+
+
+def lengths_of(sequences: Sequence[Sized]) -> Ints:
+    return np.fromiter(map(len, sequences), np.int64, len(sequences))
+
+
+def offsets_of(lengths: ArrayLike) -> Ints:
+    """Where each sequence starts in the flat array, then where the last one ends."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def owners(offsets: Ints) -> Ints:
+    """For each flat element, the sequence that holds it."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def gather(offsets: Ints, chosen: Ints) -> tuple[Ints, Ints]:
+    """Flat positions of the chosen sequences, and their new offsets."""
+    lengths = np.diff(offsets)[chosen]
+    new = offsets_of(lengths)
+    return np.repeat(offsets[:-1][chosen] - new[:-1], lengths) + np.arange(new[-1]), new
+
+
+def chunks(sizes: Ints, budget: int) -> Iterator[slice]:
+    """Runs of consecutive items whose sizes add up to about `budget`."""
+    offsets = offsets_of(sizes)
+    start = 0
+    while start < len(sizes):
+        stop = max(start + 1, int(np.searchsorted(offsets, offsets[start] + budget, "right")) - 1)
+        yield slice(start, stop)
+        start = stop
+
+
+def divide(top: ArrayLike, bottom: ArrayLike, undefined: float = np.nan) -> Floats:
+    """`top / bottom`, with `undefined` where the bottom is zero."""
+    top, bottom = np.asarray(top), np.asarray(bottom)
+    out = np.full(np.broadcast_shapes(top.shape, bottom.shape), undefined)
+    return np.divide(top, bottom, out=out, where=bottom != 0)

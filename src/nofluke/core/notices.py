@@ -1,0 +1,38 @@
+"""Warnings that travel with a result, and the phrases that messages share."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A warning about a result. `code` is stable; `message` is for people."""
+
+    code: str
+    message: str
+
+
+def counted(n: int, noun: str) -> str:
+    """`1 line`, `2,037 lines`."""
+    if n == 1:
+        return f"1 {noun}"
+    if noun.endswith("y"):
+        return f"{n:,} {noun[:-1]}ies"
+    return f"{n:,} {noun}{'es' if noun.endswith('s') else 's'}"
+
+
+def quoted(value: object, width: int = 50) -> str:
+    """A user's value for a message: escaped, and cut where it is long."""
+    text = str(value)
+    return repr(text if len(text) <= width else text[: width - 3] + "...")
+
+
+def listed(values: Iterable[object], most: int = 5, *, quote: bool = True) -> str:
+    """`'a', 'b' and 3 more`."""
+    everything = list(values)
+    shown = [quoted(value) if quote else str(value) for value in everything[:most]]
+    if len(everything) > most:
+        shown.append(f"{len(everything) - most:,} more")
+    if len(shown) < 2:
+        return "".join(shown)
+    return f"{', '.join(shown[:-1])} and {shown[-1]}"

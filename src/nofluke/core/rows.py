@@ -1,0 +1,125 @@
+"""The matrix of statistics: one row an item, with identical rows stored once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nofluke.core import limits
+from nofluke.core.arrays import Floats, Ints
+
+# A NumPy array, or a SciPy CSR array where there are many classes.
+Matrix = Any
+
+
+def dense(matrix: Matrix) -> Floats:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+
+
+def sparse(matrix: Matrix) -> Matrix:
+    from scipy.sparse import csr_array
+
+    return csr_array(matrix)
+
+
+def tally(row: Ints, column: Ints, shape: tuple[int, int], weights: Floats | None = None) -> Matrix:
+    """A matrix that counts each (row, column), sparse where it would be large."""
+    if shape[0] * shape[1] <= limits.DENSE_CELLS:
+        cells = np.bincount(row.astype(np.int64) * shape[1] + column, weights, shape[0] * shape[1])
+        return cells.reshape(shape).astype(float)
+    from scipy.sparse import csr_array
+
+    return csr_array((np.ones(len(row)) if weights is None else weights, (row, column)), shape)
+
+
+def projection(matrix: Matrix) -> Floats:
+    """One number a row: equal for equal rows, opposite for opposite ones, else rarely equal."""
+    weights = np.random.default_rng(0).integers(1, 2**32, matrix.shape[1]).astype(float)
+    if isinstance(matrix, np.ndarray):
+        return np.einsum("ij,j->i", matrix, weights)
+    return matrix @ weights
+
+
+def merge_identical(matrix: Matrix) -> tuple[Matrix, Ints]:
+    """The distinct rows, and for each row its place among them."""
+    order = np.argsort(projection(matrix), kind="stable")
+    ordered = matrix[order]
+    # Neighbours are compared in full, so a collision can only leave twins unmerged.
+    first = np.ones(len(order), bool)
+    if len(order) > 1:
+        first[1:] = (ordered[1:] != ordered[:-1]).sum(axis=1) > 0
+    index = np.empty(len(order), np.int64)
+    index[order] = np.cumsum(first) - 1
+    return ordered[np.flatnonzero(first)], index
+
+
+def distinct_codes(codes: Ints, size: int) -> tuple[Ints, Ints]:
+    """`np.unique` with its inverse, for codes below `size`; without a sort where it can."""
+    if size > max(4 * len(codes), 1024):
+        return np.unique(codes, return_inverse=True)
+    present = np.zeros(size, bool)
+    present[codes] = True
+    return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1)[codes]
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Row `i` is `distinct[index[i]]`."""
+
+    distinct: Matrix
+    index: Ints
+
+    @classmethod
+    def of(cls, matrix: Matrix) -> "Rows":
+        if isinstance(matrix, np.ndarray):
+            matrix = matrix.astype(float, copy=False)
+        return cls(*merge_identical(matrix))
+
+    @classmethod
+    def of_columns(cls, *columns: ArrayLike) -> "Rows":
+        return cls.of(np.column_stack(np.broadcast_arrays(*columns)))
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    @property
+    def width(self) -> int:
+        return self.distinct.shape[1]
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.index, minlength=self.distinct.shape[0])
+
+    @cached_property
+    def total(self) -> Floats:
+        return self.counts.astype(float) @ self.distinct
+
+    @cached_property
+    def largest_whole_number(self) -> float:
+        """The largest magnitude if all entries are whole numbers, else infinity."""
+        entries = self.distinct if isinstance(self.distinct, np.ndarray) else self.distinct.data
+        return float(abs(entries).max(initial=0)) if (entries % 1 == 0).all() else np.inf
+
+    def full(self) -> Floats:
+        """Every row, dense: for narrow matrices only."""
+        return dense(self.distinct)[self.index]
+
+    def take(self, items: Ints) -> "Rows":
+        used, index = distinct_codes(self.index[items], self.distinct.shape[0])
+        return Rows(self.distinct[used], index)
+
+    def blocks(self) -> Iterator[Floats]:
+        """The distinct rows, dense, a bounded number at a time."""
+        step = max(1, limits.BLOCK_CELLS // self.width)
+        for start in range(0, self.distinct.shape[0], step):
+            yield dense(self.distinct[start : start + step])
+
+    def sum_by(self, groups: Ints, n_groups: int) -> "Rows":
+        """One row a group: tokens to sentences, or sentences to documents."""
+        members = tally(groups, self.index, (n_groups, self.distinct.shape[0]))
+        if n_groups * self.width <= limits.DENSE_CELLS:
+            return Rows.of(dense(members @ self.distinct))
+        return Rows.of(sparse(members) @ sparse(self.distinct))

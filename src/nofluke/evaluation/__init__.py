@@ -1,0 +1,1 @@
+"""Aligning, scoring and comparing; the result types."""

@@ -1,0 +1,168 @@
+"""Putting each system's items in gold's order: by id where both have ids, else by position."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from nofluke.core.errors import InputError
+from nofluke.core.notices import Notice, counted, listed, quoted
+from nofluke.formats import table as names
+from nofluke.formats.items import Items
+
+MISSING_HINT = "To score missing items as wrong, pass --missing wrong."
+_DRIFT_ITEMS = 200_000
+
+
+def unique_ids(items: Items) -> list[str] | None:
+    ids = items.ids()
+    if ids is None:
+        return None
+    if "" in ids:
+        raise InputError(f"{items.place(ids.index(''))}: the id is empty", "Give each row an id.")
+    if len(set(ids)) < len(ids):
+        repeated = [key for key, count in Counter(ids).items() if count > 1]
+        second = ids.index(repeated[0], ids.index(repeated[0]) + 1)
+        raise InputError(
+            f"{items.place(second)}: duplicate id {listed(repeated)}",
+            f"Keep one row for each id. If column {items.id_column!r} is not the items' id, name",
+            "the right one with --id-column, or match by position with --id-column none.",
+        )
+    return ids
+
+
+def _join(gold: Items, gold_ids: list[str], output: Items, ids: list[str], lenient: bool) -> Items:
+    if ids == gold_ids:
+        return output
+    row_of = {key: row for row, key in enumerate(ids)}
+    known = set(gold_ids)
+    extra = [key for key in ids if key not in known]
+    missing = [key for key in gold_ids if key not in row_of]
+    lacks = f"lacks {counted(len(missing), 'item')} of {gold.source}: id {listed(missing)}"
+    if extra:
+        raise InputError(
+            f"{output.place(row_of[extra[0]])}: {counted(len(extra), 'extra item')} that "
+            f"{gold.source} lacks: id {listed(extra)}",
+            f"It also {lacks}." if missing else "",
+            "Check that both files are for the same test set and spell ids alike.",
+        )
+    if missing and not lenient:
+        raise InputError(f"{output.source} {lacks}", MISSING_HINT)
+    return output.reordered([row_of.get(key) for key in gold_ids])
+
+
+def _drift_point(longer: list[Any], shorter: list[Any]) -> int | None:
+    """The item after which the two fit better shifted than side by side, if there is one."""
+    n, gap = len(shorter), len(longer) - len(shorter)
+    if not 0 < n <= _DRIFT_ITEMS:
+        return None
+
+    def likeness(first: Any, second: Any) -> float:
+        sizes = sorted(len(v) if isinstance(v, str | list) else 1 for v in (first, second))
+        return (first == second) + (sizes[0] + 1) / (sizes[1] + 1)
+
+    level = np.array(list(map(likeness, longer[:n], shorter)))
+    gain = np.array(list(map(likeness, longer[gap:], shorter))) - level
+    after = np.cumsum(gain[::-1])[::-1]
+    point = int(after.argmax())
+    return point if after[point] > 3 * np.sqrt((gain[point:] ** 2).sum()) else None
+
+
+def _by_position(gold: Items, output: Items, lenient: bool) -> Items:
+    if len(output) == len(gold):
+        return output
+    longer, shorter = sorted((gold, output), key=len, reverse=True)
+    point = _drift_point(longer.values, shorter.values)
+    if shorter is output and lenient and point is None:
+        return output.reordered([*range(len(output)), *[None] * (len(gold) - len(output))])
+    by_line = gold.table.format == output.table.format == "lines"
+    noun = "line" if by_line else "sentence" if gold.table.format == "conll" else "item"
+    advice = []
+    if point is not None:
+        advice.append(f"They seem to drift apart after {noun} {point:,}.")
+        advice[0] += " Was an empty output dropped?" if shorter is output else ""
+    elif shorter is gold:
+        advice.append(f"The first extra one is at {output.place(len(gold))}.")
+    if gold.table.format != output.table.format:
+        advice.append(f"They were read as {output.table.format} and {gold.table.format}.")
+    raise InputError(
+        f"{output.source} has {counted(len(output), noun)} but {gold.source} has {len(gold):,}",
+        *advice,
+        "Keep one line for each item, with an empty line where the system gave nothing."
+        if by_line
+        else "Give one output for each gold item, in gold's order or with an id column in both.",
+    )
+
+
+def _filled_length(items: Items) -> int:
+    """The length without trailing empty lines."""
+    length = len(items)
+    if len(items.table.columns) == 1 or items.table.format == "word/tag":
+        is_file = items.table.format not in ("python", "json", "jsonl", "parquet")
+        while is_file and length and not "".join(items.values[length - 1]).strip():
+            length -= 1
+    return length
+
+
+def _check_same_texts(gold: Items, output: Items) -> list[Notice]:
+    """A text column in both tables shows whether their rows are the same items."""
+    for name in gold.table.matching(("text", "sentence", *names.INPUT)):
+        twin = output.table.find(name) if output.table.named else None
+        if twin is None or name == gold.column or twin == output.column:
+            continue
+        pairs = list(zip(gold.beside(name), output.beside(twin), strict=True))
+        differing = [i for i, (ours, its) in enumerate(pairs) if its is not None and ours != its]
+        if differing:
+            ours, its = pairs[differing[0]]
+            message = (
+                f"{output.source} differs from gold in its {twin!r} column for "
+                f"{counted(len(differing), 'item')}, first at {output.place(differing[0])}: "
+                f"{quoted(its)} for {quoted(ours)}. Check that the rows are the same items."
+            )
+            return [Notice("inputs-differ", message)]
+    return []
+
+
+def line_up(gold: Items, other: Items, lenient: bool = False) -> Items:
+    """`other` in gold's order."""
+    gold_ids, ids = unique_ids(gold), unique_ids(other)
+    if gold_ids is not None and ids is not None:
+        return _join(gold, gold_ids, other, ids, lenient)
+    if len(other) > len(gold):
+        other = other.first(max(len(gold), _filled_length(other)))
+    return _by_position(gold, other, lenient)
+
+
+def align(
+    gold: Items, outputs: Sequence[Items], *, lenient: bool, keep_empty: bool
+) -> tuple[Items, list[Items], list[Notice]]:
+    """After this every list has gold's length. With `lenient`, a missing item's value is None.
+
+    `keep_empty` says whether gold's trailing empty lines can be items.
+    """
+    count = max(_filled_length(gold), min(map(len, [gold, *outputs])) if keep_empty else 0)
+    gold = gold.first(count) if count < len(gold) else gold
+    gold_ids = unique_ids(gold)
+    if None in gold.values:
+        raise InputError(
+            f"{gold.place(gold.values.index(None))}: gold has no value",
+            "Give the item its gold answer, or remove it from every file.",
+        )
+    aligned, notices = [], []
+    for output in outputs:
+        output = line_up(gold, output, lenient)
+        if count := output.values.count(None):
+            absent = [i for i, value in enumerate(output.values) if value is None]
+            which = f"id {listed(gold_ids[i] for i in absent)}" if gold_ids else ""
+            which = which or f"item {listed((i + 1 for i in absent), quote=False)}"
+            if not lenient:
+                raise InputError(f"{output.place(absent[0])}: no output for {which}", MISSING_HINT)
+            message = f"{output.source} lacks {counted(count, 'item')} ({which}), scored as wrong."
+            if not (gold_ids and output.id_column) and output.rows is not None:
+                message += " With no ids to go by, they were taken to be the last ones."
+            notices.append(Notice("missing-items", message))
+        if output.table is not gold.table:
+            notices += _check_same_texts(gold, output)
+        aligned.append(output)
+    return gold, aligned, notices

@@ -1,0 +1,99 @@
+"""The result of `compare` and `score`. None stands for undefined, and comes with a warning."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from nofluke.core.notices import Notice
+from nofluke.evaluation.result import Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Score:
+    """One system on one metric, with an interval at the result's `alpha`."""
+
+    system: str
+    role: str = "system"
+    metric: str
+    value: float | None
+    low: float | None
+    high: float | None
+    higher_is_better: bool
+    method: str
+    signature: str
+    standard_error: float | None = None
+    # Whether reports show the value times 100.
+    percent: bool = False
+    details: Mapping[str, float | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Difference:
+    """`delta` is b minus a, and the verdict is about b. The interval is not adjusted."""
+
+    a: str
+    b: str
+    metric: str
+    delta: float | None
+    low: float | None
+    high: float | None
+    p: float | None
+    p_adjusted: float | None
+    family_size: int
+    test: str
+    verdict: str
+    method: str = ""
+    standard_error: float | None = None
+    # The smallest true difference that this test set finds four times in five.
+    detectable: float | None = None
+    draws: int | None = None
+    p_permutation: float | None = None
+    p_jackknife: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassScore:
+    """One system on one class or span type. The interval is that of F1."""
+
+    system: str
+    label: str
+    support: int
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Input:
+    """How one input was read. `system` is None for gold."""
+
+    system: str | None
+    source: str
+    format: str
+    column: str | None = None
+    id_column: str | None = None
+    n_missing: int = 0
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Comparison(Result):
+    schema: ClassVar[str] = "nofluke.comparison/1"
+
+    task: str
+    n_items: int
+    item: str = "item"
+    n_tokens: int | None = None
+    unit: str
+    n_units: int
+    alpha: float = 0.05
+    seed: int | None = None
+    against: str | None = None
+    version: str = ""
+    scores: tuple[Score, ...]
+    differences: tuple[Difference, ...] = ()
+    baseline_differences: tuple[Difference, ...] = ()
+    per_class: tuple[ClassScore, ...] = ()
+    inputs: tuple[Input, ...] = ()
+    warnings: tuple[Notice, ...] = ()

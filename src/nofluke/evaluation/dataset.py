@@ -1,0 +1,110 @@
+"""From gold's and the systems' items to one aligned data set of a known task."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from nofluke.core.errors import InputError, check_choice
+from nofluke.core.notices import Notice, listed
+from nofluke.evaluation.align import align, line_up
+from nofluke.evaluation.checks import copies
+from nofluke.evaluation.options import Reading
+from nofluke.evaluation.task import Fit, Shaped, Task
+from nofluke.evaluation.tasks import TASKS
+from nofluke.evaluation.tasks.tagging import group_token_rows
+from nofluke.formats.items import Items
+from nofluke.metrics.registry import Metric, definitions_of, with_options
+
+
+@dataclass(frozen=True)
+class Dataset:
+    task: str
+    gold: Items
+    outputs: Mapping[str, Items]
+    shaped: Shaped
+    notices: Sequence[Notice]
+
+    def metric(self, name: str) -> Metric:
+        by_task = definitions_of(name)
+        for task in (self.task, *self.shaped.views):
+            if task in by_task:
+                return with_options(by_task[task], name)
+        wanted = TASKS[next(iter(by_task))]
+        raise InputError(
+            f"the metric {name} does not fit {self.gold.source}, which holds {self.task}",
+            f"It needs {wanted.needs}.",
+            f"For {self.task}, use {listed(self.shaped.default_metrics, quote=False)}, or another "
+            "from `nofluke metrics`.",
+            f"If the data are {wanted.name} after all, pass --task {wanted.name}."
+            if wanted.fit(self.gold, list(self.outputs.values()))
+            else "",
+        )
+
+    def seen_by(self, metric: Metric, shape: Any) -> Any:
+        """The shape in the form that this metric takes."""
+        task = metric.definition.task
+        return shape if task == self.task else self.shaped.views[task](shape)
+
+
+def _choose_task(
+    gold: Items, outputs: Sequence[Items], asked: str | None, metrics: Sequence[str]
+) -> Task:
+    if asked is not None:
+        check_choice("task", asked, TASKS)
+    fits = {
+        name: task.fit(gold, outputs) if name in (gold.table.tasks or TASKS) else Fit.NO
+        for name, task in TASKS.items()
+    }
+    if asked is not None:
+        if not fits[asked]:
+            raise InputError(
+                f"{gold.source} (read as {gold.table.format}) does not hold {asked}",
+                f"That task needs {TASKS[asked].needs}.",
+                "Leave --task out, or name the file's format with --format.",
+            )
+        return TASKS[asked]
+    ranked = sorted(filter(fits.__getitem__, fits), key=lambda name: -fits[name])
+    if not ranked:
+        raise InputError(
+            f"cannot tell what {gold.source} holds (read as {gold.table.format})",
+            f"Gold and outputs must hold the same kind of data: {listed(TASKS, 20, quote=False)}.",
+            "Name the column to score with --gold-column or --prediction-column.",
+        )
+    served = [definitions_of(name) for name in metrics]
+    fitting = (name for name in ranked if fits[name] >= Fit.POSSIBLE)
+    return TASKS[next((t for t in fitting if all(t in tasks for tasks in served)), ranked[0])]
+
+
+def _with_references(gold: Items, references: Sequence[Items], task: Task) -> Items:
+    if task.name != "texts":
+        raise InputError(
+            f"further references are for texts, but {gold.source} holds {task.name}",
+            "Leave --ref out, or pass --task texts.",
+        )
+    streams = zip(gold.values, *(reference.values for reference in references), strict=True)
+    merged = [
+        [r for v in values for r in (v if isinstance(v, list) else [v])] for values in streams
+    ]
+    return replace(gold, values=merged)
+
+
+def build_dataset(
+    gold: Items,
+    outputs: Mapping[str, Items],
+    reading: Reading,
+    metrics: Sequence[str] = (),
+    references: Sequence[Items] = (),
+) -> Dataset:
+    notices = [n for side in (gold, *references, *outputs.values()) for n in side.table.notices]
+    gold, *given = map(group_token_rows, [gold, *outputs.values()])
+    task = _choose_task(gold, given, reading.task, metrics)
+    gold = task.regroup(gold, given) if task.regroup else gold
+    lenient = reading.missing == "wrong"
+    gold, sides, found = align(gold, given, lenient=lenient, keep_empty=task.keep_empty)
+    named = dict(zip(outputs, sides, strict=True))
+    found += copies(None if task.name == "scores" else gold, named)
+    if references:
+        gold = _with_references(gold, [line_up(gold, stream) for stream in references], task)
+    shaped = task.shape(gold, sides, reading)
+    everything = dict.fromkeys([*notices, *found, *shaped.notices])
+    return Dataset(task.name, gold, named, shaped, list(everything))

@@ -1,0 +1,72 @@
+"""Applying metrics to a data set: one pass over the data for each kind of statistics."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from nofluke.core.rows import Rows
+from nofluke.core.version import VERSION
+from nofluke.evaluation.dataset import Dataset
+from nofluke.evaluation.units import Units
+from nofluke.metrics.metric import Scorer, Statistics
+from nofluke.metrics.names import spell
+from nofluke.metrics.registry import Metric
+from nofluke.stats.sample import Sample
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """One metric's rows for each system and baseline, one row an item."""
+
+    metric: Metric
+    scorer: Scorer
+    rows: Mapping[str, Rows]
+
+    @property
+    def name(self) -> str:
+        return self.metric.name
+
+    @property
+    def higher_is_better(self) -> bool:
+        stated = self.scorer.higher_is_better
+        return self.metric.definition.higher_is_better if stated is None else stated
+
+    @property
+    def percent(self) -> bool:
+        return self.metric.definition.percent or self.scorer.bounds == (0, 1)
+
+    def signature(self, gold_digest: str) -> str:
+        settings = (f"{key}:{spell(v)}" for key, v in self.metric.settings(self.scorer).items())
+        name = self.metric.definition.name
+        return "|".join([name, *settings, f"gold:{gold_digest}", f"nofluke:{VERSION}"])
+
+    def samples(self, units: Units) -> dict[str, Sample]:
+        bounds = self.scorer.bounds or self.metric.definition.bounds
+        return {
+            name: Sample(units.sum(rows), self.scorer.score, units.df, self.scorer.is_ratio, bounds)
+            for name, rows in self.rows.items()
+        }
+
+
+class Measurer:
+    """Measures the systems of a data set, and `extra` outputs such as baselines."""
+
+    def __init__(self, data: Dataset, extra: Mapping[str, Any]) -> None:
+        self.data = data
+        self.shapes = {**dict(zip(data.outputs, data.shaped.outputs, strict=True)), **extra}
+        self._statistics: dict[Statistics, list[Rows]] = {}
+
+    def measure(self, names: Sequence[str]) -> list[Measured]:
+        # Every name is checked before any slow work starts.
+        metrics = {metric.name: metric for metric in map(self.data.metric, names)}
+        return [self._apply(metric) for metric in metrics.values()]
+
+    def _apply(self, metric: Metric) -> Measured:
+        gold = self.data.seen_by(metric, self.data.shaped.gold)
+        outputs = [self.data.seen_by(metric, shape) for shape in self.shapes.values()]
+        scorer = metric.build(gold, outputs[: len(self.data.outputs)])
+        if scorer.statistics not in self._statistics:
+            self._statistics[scorer.statistics] = scorer.statistics(gold, outputs)
+        rows = self._statistics[scorer.statistics]
+        selected = map(scorer.select, rows) if scorer.select else rows
+        return Measured(metric, scorer, dict(zip(self.shapes, selected, strict=True)))

@@ -1,0 +1,96 @@
+"""What every result type can do: go to JSON and back, be saved, and display itself."""
+
+import dataclasses
+import math
+import os
+import types
+import typing
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, ClassVar
+
+import numpy as np
+
+from nofluke.core.errors import InputError
+
+
+def defined(value: float | None) -> float | None:
+    """A number as results hold it: a plain float, or None where it is undefined."""
+    return float(value) if value is not None and math.isfinite(value) else None
+
+
+def _to_json(value: Any) -> Any:
+    if dataclasses.is_dataclass(value):
+        return {f.name: _to_json(getattr(value, f.name)) for f in dataclasses.fields(value)}
+    if isinstance(value, tuple | list):
+        return [_to_json(member) for member in value]
+    if isinstance(value, Mapping):
+        return {key: _to_json(member) for key, member in value.items()}
+    return value.item() if isinstance(value, np.generic) else value
+
+
+_hints = cache(typing.get_type_hints)
+
+
+def _from_json(kind: Any, value: Any) -> Any:
+    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+    if origin is types.UnionType:
+        return None if value is None else _from_json(arguments[0], value)
+    if origin is tuple and isinstance(value, list):
+        return tuple(_from_json(arguments[0], member) for member in value)
+    if origin is Mapping and isinstance(value, dict):
+        return {key: _from_json(arguments[1], member) for key, member in value.items()}
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind) and isinstance(value, dict):
+        hints = _hints(kind)
+        # Keys that this version does not know are ignored.
+        given = (f.name for f in dataclasses.fields(kind) if f.name in value)
+        return kind(**{name: _from_json(hints[name], value[name]) for name in given})
+    if origin is None and isinstance(value, (int, float) if kind is float else kind):
+        return value
+    raise TypeError(f"{str(value)[:40]!r} stands where {getattr(kind, '__name__', kind)} should")
+
+
+class Result:
+    """The base of the frozen result types."""
+
+    schema: ClassVar[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as its JSON holds it."""
+        return {"schema": self.schema, **_to_json(self)}
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the result, whole or not at all, in the format that the extension names."""
+        from nofluke.report.output import save
+
+        save(self, path)
+
+    def __str__(self) -> str:
+        from nofluke.report.output import render
+
+        return render(self, ".txt")
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        from nofluke.report.output import render_fragment
+
+        return render_fragment(self)
+
+
+def result_from_dict(stored: Any, source: str) -> Result:
+    kinds = {kind.schema: kind for kind in Result.__subclasses__()}
+    schema = stored.get("schema") if isinstance(stored, dict) else None
+    if not isinstance(schema, str) or not schema.startswith("nofluke."):
+        raise InputError(
+            f"{source} is not a nofluke result", "Give a file written by --json or -o result.json."
+        )
+    if schema not in kinds:
+        raise InputError(
+            f"{source} has the schema {schema}, which is newer than this nofluke", "Upgrade it."
+        )
+    try:
+        return _from_json(kinds[schema], stored)
+    except TypeError as error:
+        raise InputError(f"{source} is a damaged result: {error}", "Save it again.") from None

@@ -1,0 +1,35 @@
+"""Telling labels from texts, when each item is one plain value."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nofluke.formats.cells import is_scalar, looks_numeric
+from nofluke.text.scripts import special_script
+
+
+@dataclass(frozen=True)
+class Profile:
+    words: float
+    distinct_share: float
+    count: int
+    numeric: bool
+
+    @property
+    def label_like(self) -> bool:
+        """Labels are short or, with enough items to tell, keep coming back."""
+        repeats = self.distinct_share <= 0.5
+        if self.count >= 20:
+            return (repeats and self.words <= 8) or self.words <= 1.2
+        return self.words <= 2 or (repeats and self.words <= 3)
+
+
+def profile(sample: Sequence[object]) -> Profile | None:
+    """None where the values are not all plain."""
+    if not all(map(is_scalar, sample)):
+        return None
+    texts = [str(value) for value in sample] or [""]
+    if special_script(texts) in (None, "Korean"):
+        words = sum(len(text.split()) for text in texts) / len(texts)
+    else:
+        words = sum(map(len, texts)) / len(texts) / 2
+    return Profile(words, len(set(texts)) / len(texts), len(texts), all(map(looks_numeric, sample)))

@@ -1,0 +1,79 @@
+"""Labels: one for each item (classification), or one for each token (tagging)."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from nofluke.core import limits
+from nofluke.core.notices import Notice
+from nofluke.core.shapes import Labels
+from nofluke.evaluation.checks import empty_outputs
+from nofluke.evaluation.options import Reading
+from nofluke.evaluation.task import Fit, Shaped, Task
+from nofluke.evaluation.tasks.cells import profile
+from nofluke.evaluation.tasks.spelling import code_labels
+from nofluke.evaluation.tasks.tagging import are_sequences, tag_sequences
+from nofluke.formats.items import Items
+
+
+def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:
+    sample = gold.sample()
+    if are_sequences(sample):
+        nested = all(isinstance(value, list) for output in outputs for value in output.sample())
+        if nested:
+            return Fit.LIKELY
+        return Fit.POSSIBLE if gold.table.tasks else Fit.FORCED
+    cells = profile(sample)
+    if cells is None:
+        return Fit.NO
+    if cells.label_like:
+        return Fit.LIKELY
+    return Fit.POSSIBLE if cells.words <= 4 else Fit.FORCED
+
+
+def baselines(gold: Labels) -> dict[str, Labels]:
+    """Always gold's commonest class, and a uniform guess among gold's classes."""
+    support = gold.support()
+    if not support.any():
+        return {}
+    found = {"majority": replace(gold, codes=np.full_like(gold.codes, support.argmax()))}
+    if len(gold.classes) <= limits.RANDOM_BASELINE_CLASSES:
+        found["random"] = replace(gold, guess=(support > 0) / np.count_nonzero(support))
+    return found
+
+
+def shaped_labels(gold: Labels, outputs: list[Labels], notices: Sequence[Notice]) -> Shaped:
+    tagging = gold.offsets is not None
+    support = zip(gold.classes, gold.support().tolist(), strict=True)
+    return Shaped(
+        gold,
+        outputs,
+        ["accuracy"] if tagging else ["accuracy", "macro_f1"],
+        "sentence" if tagging else "item",
+        notices,
+        tokens=None if gold.offsets is None else np.diff(gold.offsets),
+        baselines=partial(baselines, gold),
+        classes={name: count for name, count in support if count},
+        class_metrics=("precision(class={})", "recall(class={})", "f1(class={})"),
+    )
+
+
+def _shape(gold: Items, outputs: Sequence[Items], reading: Reading) -> Shaped:
+    if isinstance(gold.values[0], list):
+        (truth, *answers), notices = tag_sequences(gold, outputs)
+        return shaped_labels(truth, answers, notices)
+    sides = [gold, *outputs]
+    coded, classes, notices = code_labels(
+        [side.source for side in sides],
+        [side.values for side in sides],
+        lambda side, item: sides[side].place(item),
+    )
+    truth, *answers = (Labels(codes, classes) for codes in coded)
+    if "" in classes:
+        notices += empty_outputs(outputs, "wrong")
+    return shaped_labels(truth, answers, notices)
+
+
+LABELS = Task("labels", "a label for each item or token", _fit, _shape)

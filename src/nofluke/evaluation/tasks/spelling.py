@@ -1,0 +1,109 @@
+"""Labels as codes, with one rule for labels that are spelled almost alike."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from nofluke.core.arrays import Ints, encode
+from nofluke.core.errors import InputError
+from nofluke.core.notices import Notice, counted, listed, quoted
+from nofluke.formats.cells import looks_numeric, spell, to_number
+
+_TRUTH_VALUES = {"true": "1", "false": "0"}
+
+
+def _loosely(label: str) -> str:
+    """What near-twins have in common."""
+    folded = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).strip("\"'")
+    if looks_numeric(folded) and len(folded) < 16:
+        return spell(to_number(folded))
+    return _TRUTH_VALUES.get(folded, folded)
+
+
+def _respell(
+    source: str, labels: list[str], gold: list[str], neutral: set[str], must_overlap: bool
+) -> tuple[list[str], list[Notice]]:
+    known = set(gold)
+    twins: dict[str, list[str]] = {}
+    for label in gold:
+        twins.setdefault(_loosely(label), []).append(label)
+    strangers = [label for label in labels if label not in known and label not in neutral]
+    near = {s: twins[_loosely(s)][0] for s in strangers if len(twins.get(_loosely(s), ())) == 1}
+    pairs = listed((f"{quoted(ours)} and {quoted(its)}" for ours, its in near.items()), quote=False)
+    notices = []
+    if strangers and not (set(labels) - neutral) & known:
+        if near:
+            message = f"{source} spells every label differently from gold. Read as one: {pairs}."
+            notices.append(Notice("labels-merged", message))
+            labels = [near.get(label, label) for label in labels]
+            strangers = [label for label in strangers if label not in near]
+        elif must_overlap:
+            raise InputError(
+                f"{source} and gold have no label in common",
+                f"It has {listed(strangers)}; gold has {listed(gold)}.",
+                "Map the system's labels to gold's, or check that these are the right files.",
+            )
+    elif near:
+        message = (
+            f"{source} has labels that differ from gold's only in spelling: {pairs}. "
+            "They count as different labels."
+        )
+        notices.append(Notice("similar-labels", message))
+    if strangers:
+        message = f"{source} gives {counted(len(strangers), 'label')} that gold lacks: "
+        notices.append(Notice("unknown-labels", f"{message}{listed(strangers)}."))
+    return labels, notices
+
+
+def code_labels(
+    sources: Sequence[str],
+    streams: Sequence[Iterable[Any]],
+    place: Callable[[int, int], str],
+    *,
+    neutral: Iterable[str] = (),
+    must_overlap: bool = True,
+) -> tuple[list[Ints], tuple[str, ...], list[Notice]]:
+    """Codes of gold's labels (the first stream) and of each system's, over one sorted class list.
+
+    `place` locates a label by stream and position. Sharing a `neutral` label is no overlap.
+    """
+    coded, vocabularies = [], []
+    for number, stream in enumerate(streams):
+        try:
+            codes, values = encode(stream)
+        except TypeError:
+            raise InputError(
+                f"{sources[number]} has a list or an object where a label should be",
+                "Give one plain label for each item.",
+            ) from None
+        coded.append(codes)
+        vocabularies.append([text if text.strip() else "" for text in map(spell, values)])
+    gold = list(dict.fromkeys(vocabularies[0]))
+    if "" in gold:
+        first = int(np.argmax(coded[0] == vocabularies[0].index("")))
+        raise InputError(
+            f"{place(0, first)}: gold has no label",
+            "Label the item or remove it from every file. The first argument must be the gold.",
+            "If empty lines part sentences of tags, pass --format conll.",
+        )
+    notices = []
+    groups: dict[str, list[str]] = {}
+    for label in gold:
+        groups.setdefault(_loosely(label), []).append(label)
+    if alike := [listed(group) for group in groups.values() if len(group) > 1]:
+        message = f"Gold has labels that differ only in spelling: {'; '.join(alike[:3])}."
+        notices.append(Notice("similar-labels", f"{message} They count as different labels."))
+    for number in range(1, len(streams)):
+        vocabularies[number], more = _respell(
+            sources[number], vocabularies[number], gold, {"", *neutral}, must_overlap
+        )
+        notices += more
+    classes = tuple(sorted({label for vocabulary in vocabularies for label in vocabulary}))
+    position = {label: number for number, label in enumerate(classes)}
+    recoded: list[Ints] = [
+        np.array([position[label] for label in vocabulary], np.int32)[codes]
+        for vocabulary, codes in zip(vocabularies, coded, strict=True)
+    ]
+    return recoded, classes, notices

@@ -1,0 +1,110 @@
+"""A tag for each token: what tagging and span tasks share."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain, groupby, pairwise
+from operator import ne
+
+import numpy as np
+
+from nofluke.core.arrays import lengths_of, offsets_of
+from nofluke.core.errors import InputError
+from nofluke.core.notices import Notice, counted, quoted
+from nofluke.core.shapes import Labels
+from nofluke.evaluation.tasks.spelling import code_labels
+from nofluke.formats import table as names
+from nofluke.formats.cells import is_scalar
+from nofluke.formats.items import Items
+
+
+def are_sequences(sample: Sequence[object]) -> bool:
+    """Whether the values are lists of plain labels."""
+    return bool(sample) and all(
+        isinstance(value, list) and all(map(is_scalar, value)) for value in sample
+    )
+
+
+def tokens_of(items: Items) -> list[list[str] | None] | None:
+    tokens = items.by_role("tokens", names.TOKENS)
+    return tokens if tokens and any(isinstance(value, list) for value in tokens[:100]) else None
+
+
+def group_token_rows(items: Items) -> Items:
+    """A table with one row a token, as one with a row for each sentence."""
+    table = items.table
+    keys = table.matching((*names.SENTENCE, "sentence"))
+    if not (keys and table.matching(("token", "word")) and is_scalar(items.values[0])):
+        return items
+    key = keys[0]
+    bounds = offsets_of([len(list(run)) for _, run in groupby(table.columns[key])]).tolist()
+    spans = list(pairwise(bounds))
+    listed = (items.column, *table.matching(("token", "word")))
+    columns = {
+        name: [cells[start:end] if name in listed else cells[start] for start, end in spans]
+        for name, cells in table.columns.items()
+    }
+    lines = [start + 1 if table.lines is None else table.lines[start] for start, _ in spans]
+    return Items(
+        replace(table, columns=columns, lines=lines), items.column, columns[items.column], key
+    )
+
+
+def _sentences(items: Items, gold: Items) -> list[list[object]]:
+    sentences = []
+    for number, (tags, truth) in enumerate(zip(items.values, gold.values, strict=True)):
+        if isinstance(tags, str):
+            tags = tags.split() or None
+        if tags is None:
+            tags = [""] * len(truth)
+        if not isinstance(tags, list) or len(tags) != len(truth):
+            found = counted(len(tags), "tag") if isinstance(tags, list) else quoted(tags)
+            raise InputError(
+                f"{items.place(number)}: sentence {number + 1:,} has {found}, but "
+                f"{counted(len(truth), 'token')} in {gold.place(number)}",
+                "Tag gold's tokens, one tag for each, and keep its sentence breaks.",
+            )
+        sentences.append(tags)
+    return sentences
+
+
+def _differing_tokens(gold: Items, output: Items) -> list[Notice]:
+    ours, its = tokens_of(gold), tokens_of(output)
+    if ours is None or its is None or ours == its:
+        return []
+    changed = [
+        (i, a, b) for i, (a, b) in enumerate(zip(ours, its, strict=True)) if a and b and a != b
+    ]
+    count = sum(sum(map(ne, a, b)) for _, a, b in changed)
+    if not count:
+        return []
+    item, first, second = next(
+        (i, x, y) for i, a, b in changed for x, y in zip(a, b, strict=False) if x != y
+    )
+    message = (
+        f"{output.source} differs from gold in {counted(count, 'token')}, first in sentence "
+        f"{item + 1:,} ({quoted(second)} for {quoted(first)}). Sentence lengths agree, so tags "
+        "were matched by position."
+    )
+    return [Notice("tokens-differ", message)]
+
+
+def tag_sequences(
+    gold: Items, outputs: Sequence[Items], neutral: Iterable[str] = ()
+) -> tuple[list[Labels], list[Notice]]:
+    """Gold's tags, then each system's."""
+    for number, tags in enumerate(gold.values):
+        if not isinstance(tags, list):
+            raise InputError(f"{gold.place(number)}: {quoted(tags)} is not a list of tags")
+    offsets = offsets_of(lengths_of(gold.values))
+    sides = [gold, *outputs]
+
+    def place(side: int, token: int) -> str:
+        return sides[side].place(int(np.searchsorted(offsets, token, "right")) - 1)
+
+    streams = [chain.from_iterable(_sentences(side, gold)) for side in sides]
+    coded, classes, notices = code_labels(
+        [side.source for side in sides], streams, place, neutral=neutral, must_overlap=not neutral
+    )
+    for output in outputs:
+        notices += _differing_tokens(gold, output)
+    return [Labels(codes, classes, offsets) for codes in coded], notices

@@ -1,0 +1,77 @@
+"""What a cell means as a string or a number."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from nofluke.core.arrays import Floats
+from nofluke.core.errors import InputError
+from nofluke.core.notices import quoted
+
+_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_OUTCOMES = dict.fromkeys(("true", "yes", "pass", "passed", "correct"), 1.0)
+_OUTCOMES |= dict.fromkeys(("false", "no", "fail", "failed", "incorrect", "wrong"), 0.0)
+_ABSENT = ("", "na", "n/a", "#n/a", "nan", "none", "null")
+
+
+def is_scalar(cell: Any) -> bool:
+    return not isinstance(cell, list | tuple | dict | set | frozenset)
+
+
+def spell(cell: Any) -> str:
+    """A label or id as a string. The number 1.0 is `1`; the string `1.0` stays."""
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if cell is None else str(cell)
+
+
+def looks_numeric(cell: Any) -> bool:
+    return isinstance(cell, int | float) or bool(
+        isinstance(cell, str) and _NUMBER.fullmatch(cell.strip())
+    )
+
+
+def to_number(cell: Any) -> float | None:
+    """The cell's number, NaN where it is marked as absent, or None where it is neither."""
+    if cell is None:
+        return math.nan
+    text = str(cell).strip().lower()
+    if _NUMBER.fullmatch(text):
+        value = float(text.replace(",", ".").replace("−", "-"))
+        return value if math.isfinite(value) else None
+    return math.nan if text in _ABSENT else _OUTCOMES.get(text)
+
+
+def to_numbers(
+    cells: Sequence[Any], place: Callable[[int], str], *, decimal_comma: bool = False
+) -> Floats:
+    """Finite numbers, with NaN for absent ones. Pass and fail are 1 and 0."""
+    try:
+        quick = np.array(cells, float)
+        # NumPy would also take `1_0`.
+        if quick.ndim == 1 and np.isfinite(quick).all() and "_" not in "".join(map(str, cells)):
+            return quick
+    except (ValueError, TypeError, OverflowError):
+        pass
+    numbers = [to_number(cell) for cell in cells]
+    if None in numbers:
+        row = numbers.index(None)
+        raise InputError(
+            f"{place(row)}: {quoted(cells[row])} is not a finite number",
+            "Write numbers plainly, as in 0.75, with no unit or thousands separator.",
+        )
+    with_comma = [row for row, cell in enumerate(cells) if "," in str(cell)]
+    unclear = [row for row in with_comma if _THOUSANDS.fullmatch(str(cells[row]).strip())]
+    if unclear and len(unclear) == len(with_comma) and not decimal_comma:
+        raise InputError(
+            f"{place(unclear[0])}: the comma in {quoted(cells[unclear[0]])} could mark "
+            "decimals or thousands",
+            "Write numbers with a decimal point and no thousands separator.",
+        )
+    return np.array(numbers, float)

@@ -1,0 +1,169 @@
+"""Which column of a table holds the gold, the predictions and the ids."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from nofluke.core.errors import InputError
+from nofluke.core.notices import listed
+from nofluke.formats import table as names
+from nofluke.formats.cells import is_scalar, spell
+from nofluke.formats.table import Table, fold
+
+NO_COLUMN = "none"
+_PREDICTED = re.compile(
+    r"(pred|prediction|predicted|hyp|output)_.+|.+_(pred|prediction|hyp|output)"
+)
+_SAMPLE = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class Items:
+    """One column of a table as a list of items, which alignment may reorder."""
+
+    table: Table
+    column: str
+    values: list[Any]
+    id_column: str | None = None
+    # The table row of each item; None for a missing item. Absent where they are the same.
+    rows: Sequence[int | None] | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def source(self) -> str:
+        return self.table.source
+
+    def place(self, item: int) -> str:
+        row = item if self.rows is None else self.rows[item]
+        return self.source if row is None else self.table.place(row)
+
+    def beside(self, column: str) -> list[Any]:
+        """Another column of the table, in the items' order."""
+        cells = self.table.columns[column]
+        if self.rows is None:
+            return cells[: len(self)]
+        return [None if row is None else cells[row] for row in self.rows]
+
+    def by_role(self, role: str, known: Sequence[str]) -> list[Any] | None:
+        found = [self.table.roles[role]] if role in self.table.roles else self.table.matching(known)
+        return next((self.beside(name) for name in found if name != self.column), None)
+
+    def ids(self) -> list[str] | None:
+        if self.id_column is None:
+            return None
+        return [spell(cell).strip() for cell in self.beside(self.id_column)]
+
+    def sample(self) -> list[Any]:
+        """Values from all over the list, for telling what kind they are."""
+        step = -(-len(self) // _SAMPLE)
+        return [value for value in self.values[::step] if value is not None and value != ""]
+
+    def first(self, count: int) -> "Items":
+        rows = None if self.rows is None else self.rows[:count]
+        return replace(self, values=self.values[:count], rows=rows)
+
+    def reordered(self, rows: Sequence[int | None]) -> "Items":
+        values = [None if row is None else self.values[row] for row in rows]
+        return replace(self, values=values, rows=rows)
+
+
+def _is_prose(cells: list[Any]) -> bool:
+    sample = cells[:_SAMPLE]
+    return sum(" " in str(cell).strip() for cell in sample) > len(sample) / 2 < len(set(sample))
+
+
+def id_column(table: Table, asked: str | None) -> str | None:
+    if asked == NO_COLUMN:
+        return None
+    if asked is not None and len(table.columns) > 1:
+        return table.require(asked)
+    if "id" in table.roles or table.tasks or len(table.columns) == 1:
+        return table.roles.get("id")
+    if not table.named:
+        first = table.columns["1"]
+        return "1" if len(set(first)) > len(first) / 2 and not _is_prose(first) else None
+    if found := table.matching(names.ID):
+        return found[0]
+    # Any other `..._id` is the item's id only if no two rows share it.
+    for name, cells in table.columns.items():
+        like_id = fold(name).endswith("_id") or fold(name) == "idx"
+        if like_id and is_scalar(cells[0]) and len(set(map(spell, cells))) == len(cells):
+            return name
+    return None
+
+
+def _only(table: Table, found: list[str], role: str) -> str:
+    if len(found) == 1:
+        return found[0]
+    raise InputError(
+        f"cannot tell which column of {table.source} holds the {role}",
+        f"It could be {listed(found)}." if found and table.named else table.describe_columns(),
+        f"Name it with --{role}-column.",
+    )
+
+
+def _value_column(table: Table, role: str, key: str | None, tiers: Sequence[Sequence[str]]) -> str:
+    if role in table.roles:
+        return table.roles[role]
+    for tier in tiers:
+        if found := table.matching(tier):
+            return _only(table, found, role)
+    rest = [name for name in table.columns if name != key]
+    if len(rest) > 1 and not table.named:
+        rest = [name for name in rest if not _is_prose(table.columns[name])]
+    elif len(rest) > 1:
+        aside = table.matching(names.CONTEXT + names.DOCUMENT + names.TOKENS + names.SYSTEM)
+        rest = [name for name in rest if name not in aside]
+        content = table.matching(names.CONTENT)
+        rest = [name for name in rest if name not in content] or content[:1]
+    return _only(table, rest, role)
+
+
+def _items(table: Table, column: str, key: str | None) -> Items:
+    return Items(table, column, table.columns[column], None if key == column else key)
+
+
+def gold_items(table: Table, asked: str | None, asked_id: str | None) -> Items:
+    key = id_column(table, asked_id)
+    if asked is not None and len(table.columns) > 1:
+        return _items(table, table.require(asked), key)
+    column = _value_column(table, "gold", key, (names.GOLD, names.EITHER, names.OUTPUT))
+    return _items(table, column, key)
+
+
+def prediction_columns(table: Table) -> list[str]:
+    """The columns that a name or the format marks as a system's output."""
+    if "prediction" in table.roles:
+        return [table.roles["prediction"]]
+    patterned = [
+        name for name in table.columns if _PREDICTED.fullmatch(fold(name)) and "." not in name
+    ]
+    return table.matching(names.PREDICTION) or table.matching(names.OUTPUT) or patterned
+
+
+def prediction_items(
+    table: Table, asked: Sequence[str], asked_id: str | None, gold_column: str
+) -> list[Items]:
+    key = id_column(table, asked_id)
+    if asked and len(table.columns) > 1:
+        columns = [table.require(name) for name in asked]
+    else:
+        tiers = ([fold(gold_column)], names.EITHER)
+        columns = prediction_columns(table) or [_value_column(table, "prediction", key, tiers)]
+    return [_items(table, column, key) for column in columns]
+
+
+def holds_gold_and_prediction(table: Table, gold: str | None, predictions: Sequence[str]) -> bool:
+    if gold is not None:
+        gold_columns = [table.find(gold)]
+    elif "gold" in table.roles:
+        gold_columns = [table.roles["gold"]]
+    else:
+        gold_columns = [*table.matching(names.GOLD + names.EITHER)]
+    predicted = [table.find(name) for name in predictions] or [*prediction_columns(table)]
+    return None not in gold_columns + predicted and bool(
+        predicted and {*gold_columns} - {*predicted}
+    )

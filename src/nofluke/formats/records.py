@@ -1,0 +1,145 @@
+"""JSON and JSON Lines."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from nofluke.core.errors import InputError
+from nofluke.core.notices import listed, quoted
+from nofluke.formats.format import Format, Match
+from nofluke.formats.source import Source
+from nofluke.formats.table import ID, Table, fold, is_heading
+
+
+def parse_json(source: Source, text: str, line: int = 1, *, unique_keys: bool = False) -> Any:
+    def refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        record = dict(pairs)
+        if len(record) < len(pairs):
+            repeated = [key for key, n in Counter(key for key, _ in pairs).items() if n > 1]
+            raise InputError(
+                f"{source.name} repeats the key {listed(repeated)}", "Keep one of each."
+            )
+        return record
+
+    try:
+        return json.loads(text, object_pairs_hook=refuse_repeats if unique_keys else None)
+    except json.JSONDecodeError as error:
+        raise source.error(
+            line + error.lineno - 1,
+            f"not valid JSON at column {error.colno}: {error.msg.lower()}",
+            f"Mend the text near {quoted(text[max(0, error.pos - 20) : error.pos + 20])}.",
+            "If each line is one plain item, pass --format lines.",
+        ) from None
+    except InputError:
+        raise
+    except (RecursionError, ValueError):
+        raise source.error(line, "the JSON is nested too deeply, or has a huge number") from None
+
+
+def parse_json_lines(source: Source) -> tuple[list[Any], list[int]]:
+    numbered = [(number, line) for number, line in enumerate(source.lines(), 1) if line.strip()]
+    return [parse_json(source, line, n) for n, line in numbered], [n for n, _ in numbered]
+
+
+def record_columns(records: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
+    """A column for each key, and one named `key.inner` for each key of a nested object."""
+    columns = {}
+    for key in {key: None for record in records for key in record}:
+        columns[str(key)] = cells = [record.get(key) for record in records]
+        if isinstance(cells[0], dict) and len(cells[0]) <= 50:
+            for inner in cells[0]:
+                columns[f"{key}.{inner}"] = [
+                    cell.get(inner) if isinstance(cell, dict) else None for cell in cells
+                ]
+    return columns
+
+
+def table_from_list(
+    name: str, format: str, values: list[Any], lines: Sequence[int] | None = None
+) -> Table:
+    word = "item" if lines is None else "line"
+    plain = Table(name, format, {"1": values}, lines, word, named=False)
+    if not (values and isinstance(values[0], dict)):
+        return plain
+    for row, value in enumerate(values):
+        if not isinstance(value, dict):
+            raise InputError(
+                f"{plain.place(row)}: {quoted(value)} is not an object, as the first item is",
+                "Give every item the same form.",
+            )
+    return Table(name, format, record_columns(values), lines, word)
+
+
+def table_from_mapping(name: str, format: str, mapping: dict[Any, Any]) -> Table:
+    """Columns by name, one list of records under some key, or items by id."""
+    lists = {str(key): value for key, value in mapping.items() if isinstance(value, list)}
+    if any(map(is_heading, lists)) and len(lists) > 1:
+        if len(set(map(len, lists.values()))) > 1:
+            sizes = ", ".join(f"{key} has {len(value):,}" for key, value in lists.items())
+            raise InputError(f"the lists in {name} differ in length: {sizes}")
+        return Table(name, format, lists, row_word="item")
+    if len(lists) == 1:
+        ((key, values),) = lists.items()
+        if values and isinstance(values[0], dict) and "start" not in values[0]:
+            return table_from_list(name, format, values)
+        if is_heading(key):
+            return Table(name, format, lists, row_word="item")
+    inner = table_from_list(name, format, list(mapping.values()))
+    if not inner.named:
+        columns = {"id": list(mapping), "value": inner.columns["1"]}
+        roles = {"id": "id", "gold": "value", "prediction": "value"}
+        return Table(name, format, columns, row_word="item", roles=roles)
+    if any(fold(column) in ID for column in inner.columns):
+        return inner
+    return Table(name, format, {"id": list(mapping), **inner.columns}, row_word="item")
+
+
+def _read_json(source: Source) -> Table:
+    document = parse_json(source, source.text, unique_keys=True)
+    if isinstance(document, dict):
+        return table_from_mapping(source.name, "json", document)
+    return table_from_list(
+        source.name, "json", document if isinstance(document, list) else [document]
+    )
+
+
+def _read_json_lines(source: Source) -> Table:
+    return table_from_list(source.name, "jsonl", *parse_json_lines(source))
+
+
+def first_value(source: Source) -> Any:
+    """The first line's JSON value, or None."""
+    try:
+        return json.loads(next((line for line in source.head if line.strip()), ""))
+    except (ValueError, RecursionError):
+        return None
+
+
+def _sniff_json_lines(source: Source) -> Match:
+    if source.suffix in (".jsonl", ".ndjson"):
+        whole_document = (
+            source.text.lstrip()[:2] in ("[\n", "{\n", "[{") and first_value(source) is None
+        )
+        return Match.NO if whole_document else Match.CERTAIN
+    several = sum(bool(line.strip()) for line in source.head) > 1
+    first = first_value(source) if several else None
+    if isinstance(first, dict) or (isinstance(first, list) and source.head[1][:1] == "["):
+        return Match.CERTAIN
+    return Match.NO
+
+
+def _sniff_json(source: Source) -> Match:
+    if source.suffix in (".json", ".jsonl", ".ndjson"):
+        return Match.CERTAIN
+    if source.text[:1000].lstrip()[:1] not in ("[", "{"):
+        return Match.NO
+    try:
+        json.loads(source.text)
+    except (ValueError, RecursionError):
+        return Match.NO
+    return Match.CERTAIN
+
+
+JSON_LINES = Format("jsonl", _sniff_json_lines, _read_json_lines)
+JSON = Format("json", _sniff_json, _read_json)

@@ -1,0 +1,1 @@
+"""The two operations of each metric, and the registry."""

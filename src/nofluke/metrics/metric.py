@@ -1,0 +1,74 @@
+"""What a metric is: statistics for each item, and a score from their sum."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from nofluke.core.arrays import Floats, divide
+from nofluke.core.notices import Notice
+from nofluke.core.rows import Rows
+
+UNIT_RANGE = (0.0, 1.0)
+PERCENT_RANGE = (0.0, 100.0)
+FROM_ZERO = (0.0, math.inf)
+UNBOUNDED = (-math.inf, math.inf)
+
+
+class Statistics(NamedTuple):
+    """The first operation: `function(gold, outputs, *arguments)` gives each output's rows.
+
+    Metrics whose statistics are equal share one pass over the data.
+    """
+
+    function: Callable[..., list[Rows]]
+    arguments: tuple[Any, ...] = ()
+
+    def __call__(self, gold: Any, outputs: Sequence[Any]) -> list[Rows]:
+        return self.function(gold, outputs, *self.arguments)
+
+
+def _for_each(
+    gold: Any, outputs: Sequence[Any], function: Callable[..., Rows], *arguments: Any
+) -> list[Rows]:
+    return [function(gold, output, *arguments) for output in outputs]
+
+
+def each(function: Callable[..., Rows], *arguments: Any) -> Statistics:
+    """Statistics from `function(gold, output, *arguments)`, where systems share no work."""
+    return Statistics(_for_each, (function, *arguments))
+
+
+def ratio(totals: Floats) -> Floats:
+    """The score of (amount, count) rows. The engine has exact methods for it."""
+    return divide(totals[..., 0], totals[..., 1])
+
+
+def ratio_or_zero(totals: Floats) -> Floats:
+    """As `ratio`, where the reference scorers define 0/0 as 0."""
+    return divide(totals[..., 0], totals[..., 1], 0.0)
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """A metric with its options settled for one data set."""
+
+    statistics: Statistics
+    # The second operation, vectorised over leading axes. NaN means undefined.
+    score: Callable[[Floats], Floats] = ratio
+    # Choices made from the data, such as a tokeniser or a class set, for the signature.
+    settings: Mapping[str, object] = field(default_factory=dict)
+    notices: Sequence[Notice] = ()
+    # Keeps the columns that this metric uses, from statistics that it shares with others.
+    select: Callable[[Rows], Rows] | None = None
+    # Further figures from one system's totals, such as BLEU's brevity penalty.
+    details: Callable[[Floats], Mapping[str, float]] | None = None
+    # Says where one system's score rests on a convention for 0/0.
+    convention: Callable[[Floats], str | None] | None = None
+    # These override the registration where options or data decide them.
+    bounds: tuple[float, float] | None = None
+    higher_is_better: bool | None = None
+
+    @property
+    def is_ratio(self) -> bool:
+        return self.score in (ratio, ratio_or_zero)

@@ -1,0 +1,54 @@
+"""Running a text metric's statistics over a corpus, a cache-sized chunk at a time."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from nofluke.core.arrays import Floats, Ints, chunks, lengths_of
+from nofluke.core.progress import report_progress
+from nofluke.core.rows import Rows
+from nofluke.core.shapes import Texts
+
+_CHUNK_CHARACTERS = 40_000
+
+# From a chunk's references and outputs, each a list of streams, to each output's rows.
+ChunkStatistics = Callable[[list[list[str]], list[list[str]]], Sequence[Floats | Ints]]
+
+
+def over_chunks(
+    step: str, gold: Texts, outputs: Sequence[Texts], compute: ChunkStatistics, threads: int = 1
+) -> list[Rows]:
+    """Threads pay only where `compute` spends its time inside NumPy."""
+    references = gold.references()
+    streams = [output.texts for output in outputs]
+    sizes = np.max([lengths_of(stream) for stream in (*references, *streams)], axis=0) + 1
+    pieces = list(chunks(sizes, _CHUNK_CHARACTERS))
+
+    def run(piece: slice) -> Sequence[Floats | Ints]:
+        return compute([s[piece] for s in references], [s[piece] for s in streams])
+
+    parts = []
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for part in pool.map(run, pieces):
+            parts.append(part)
+            report_progress(step, len(parts), len(pieces))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return [Rows.of(np.concatenate(rows)) for rows in zip(*parts, strict=True)]
+
+
+def lowered(streams: list[list[str]], lowercase: bool) -> list[list[str]]:
+    return [[text.lower() for text in stream] for stream in streams] if lowercase else streams
+
+
+def best_by_item(candidates: Sequence[Floats | Ints], scores: Sequence[Floats]) -> Floats | Ints:
+    """For each item, the rows against the reference that scores best; the first on a tie."""
+    if len(candidates) == 1:
+        return candidates[0]
+    return np.stack(candidates)[np.argmax(scores, axis=0), np.arange(len(candidates[0]))]
+
+
+def reference_count(gold: Texts) -> int | str:
+    return "var" if any(None in stream for stream in gold.further) else 1 + len(gold.further)

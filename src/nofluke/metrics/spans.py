@@ -1,0 +1,106 @@
+"""Metrics for spans that must match exactly: named entities and chunks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from nofluke.core.arrays import owners
+from nofluke.core.errors import InputError
+from nofluke.core.notices import listed
+from nofluke.core.rows import Rows
+from nofluke.core.shapes import Spans
+from nofluke.metrics.classes import (
+    choose_classes,
+    class_scorer,
+    count_rows,
+    find_class,
+    register_measures,
+)
+from nofluke.metrics.metric import Scorer, Statistics
+from nofluke.text.schemes import SCHEMES, decode, detect_scheme, prefixes_in
+
+Scheme = Literal["auto", "iob1", "iob2", "ioe1", "ioe2", "bioes", "bilou"]
+
+_REFERENCE = "conlleval, seqeval"
+
+
+def _exact_matches(gold: Spans, output: Spans) -> Rows:
+    sides = [(owners(s.offsets), s.start, s.end, s.codes) for s in (gold, output)]
+    # Neither side repeats a span, so a span that sorts beside its twin is in both.
+    both = np.hstack(sides)
+    both = both[:, np.lexsort(both)]
+    item, _, _, kind = both[:, 1:][:, (both[:, 1:] == both[:, :-1]).all(axis=0)]
+    blocks = (item, kind), (sides[1][0], output.codes), (sides[0][0], gold.codes)
+    return count_rows(len(gold), len(gold.types), *blocks)
+
+
+def _read(spans: Spans, scheme: str | None) -> Spans:
+    return spans if scheme is None or spans.tags is None else decode(spans.tags, scheme)
+
+
+def _span_counts(gold: Spans, outputs: Sequence[Spans], scheme: str | None) -> list[Rows]:
+    truth = _read(gold, scheme)
+    return [_exact_matches(truth, _read(output, scheme)) for output in outputs]
+
+
+def _strict_scheme(gold: Spans, outputs: Sequence[Spans], scheme: str) -> str:
+    if gold.tags is None:
+        raise InputError(
+            "strict and scheme are about tags, but these spans are given by their offsets",
+            "Leave the option out.",
+        )
+    scheme = detect_scheme(gold.tags) if scheme == "auto" else scheme
+    used = {p for side in (gold, *outputs) if side.tags is not None for p in prefixes_in(side.tags)}
+    allowed = set(SCHEMES[scheme] + ("M" if scheme == "bioes" else ""))
+    if foreign := sorted(used - allowed):
+        raise InputError(
+            f"the tags have the prefix {listed(foreign)}, which {scheme} does not use",
+            "Name the right scheme, as in 'span_f1(scheme=bioes)', or leave strict reading off:",
+            "the default reading takes every scheme, also where gold's and a system's differ.",
+        )
+    return scheme
+
+
+def _spans(
+    gold: Spans,
+    outputs: Sequence[Spans],
+    *,
+    measure: str,
+    average: str,
+    beta: float = 1.0,
+    type: str | None = None,
+    types: str | None = None,
+    exclude: str | None = None,
+    strict: bool = False,
+    scheme: Scheme = "auto",
+) -> Scorer:
+    """A span is correct when its start, end and type equal a gold span's. Tags are read as
+    conlleval reads them: an I after O starts a span. `strict`, or naming a `scheme`, counts
+    only well-formed spans. `type` scores one type; `types` and `exclude` are as `classes` and
+    `exclude` for labels. Unlike seqeval, the default reading knows BILOU's L and U, and strict
+    IOE1 keeps a span of one token that is tagged E.
+    """
+    rule = _strict_scheme(gold, outputs, scheme) if strict or scheme != "auto" else None
+    support = _read(gold, rule).support()
+    if type is not None:
+        chosen = np.array([find_class(type, gold.types)])
+    else:
+        wanted = types or ("all" if average == "micro" else "gold")
+        chosen = choose_classes(gold.types, support, wanted, exclude)
+    statistics = Statistics(_span_counts, (rule,))
+    scorer = class_scorer(statistics, gold.types, support, chosen, measure, average, beta)
+    reading = rule or ("offsets" if gold.tags is None else "conlleval")
+    settings = {"strict": rule is not None, "scheme": reading}
+    if average != "micro":
+        settings["types"] = scorer.settings["classes"]
+    return replace(scorer, settings=settings)
+
+
+for _pattern, _average, _how in (
+    ("span_{}", "micro", "of spans, over all types together"),
+    ("span_macro_{}", "macro", "of spans for each type, then the plain mean"),
+    ("span_weighted_{}", "weighted", "of spans for each type, weighted by gold counts"),
+):
+    register_measures(_pattern, "spans", _REFERENCE, _how, _spans, average=_average)

@@ -1,0 +1,105 @@
+"""The answer of a comparison, in a sentence or two."""
+
+from collections.abc import Sequence
+
+from nofluke.core.notices import listed
+from nofluke.evaluation.comparison import Comparison, Difference, Score
+from nofluke.report.numbers import Scale, level, p_clause
+
+
+def ranked(scores: Sequence[Score]) -> list[Score]:
+    """Systems before baselines, and the best first."""
+
+    def key(score: Score) -> tuple[bool, bool, float]:
+        value = score.value or 0.0
+        return (
+            score.role != "system",
+            score.value is None,
+            -value if score.higher_is_better else value,
+        )
+
+    return sorted(scores, key=key)
+
+
+def winner(difference: Difference) -> str | None:
+    return {"better": difference.b, "worse": difference.a}.get(difference.verdict)
+
+
+def _evidence(d: Difference, sign: float, scale: Scale, alpha: float) -> str:
+    parts = []
+    if d.low is not None and d.high is not None:
+        low, high = sorted((sign * d.low, sign * d.high))
+        parts.append(f"{level(alpha)} {scale.between(low, high)}")
+    parts.append(("adjusted " if d.family_size > 1 else "") + p_clause(d.p_adjusted))
+    return ", ".join(parts)
+
+
+def pair_sentence(d: Difference, scale: Scale, alpha: float) -> str:
+    if d.delta is None:
+        return f"{d.a} and {d.b} cannot be compared on {d.metric}, which is undefined here."
+    if won := winner(d):
+        evidence = _evidence(d, 1 if d.delta > 0 else -1, scale, alpha)
+        lost = d.a if won == d.b else d.b
+        return f"{won} beats {lost} on {d.metric} by {scale.amount(abs(d.delta))} ({evidence})."
+    size = ("+" if d.delta > 0 else "") + scale.amount(d.delta)
+    sentence = (
+        f"Inconclusive: {d.b} differs from {d.a} on {d.metric} by {size} "
+        f"({_evidence(d, 1, scale, alpha)}), which could be chance."
+    )
+    if d.detectable is not None:
+        sentence += f" This test set can detect a difference of about {scale.amount(d.detectable)}."
+    return sentence
+
+
+def _against(differences: Sequence[Difference], base: str) -> str:
+    phrases = {
+        "better": "Better than",
+        "worse": "Worse than",
+        "inconclusive": "Inconclusive against",
+    }
+    groups = {phrase: [d.b for d in differences if d.verdict == v] for v, phrase in phrases.items()}
+    metric = differences[0].metric
+    sentences = (
+        f"{p} {base} on {metric}: {listed(g, quote=False)}." for p, g in groups.items() if g
+    )
+    return " ".join(sentences)
+
+
+def headline(result: Comparison, scale: Scale) -> str:
+    metric = result.scores[0].metric
+    best, *others = ranked([s for s in result.scores if s.metric == metric and s.role == "system"])
+    differences = [d for d in result.differences if d.metric == metric]
+    if not differences:
+        interval = f" ({level(result.alpha)} {scale.between(best.low, best.high)})"
+        verb = "has the best score," if others else "scores"
+        value = f"{scale.plain(best.value)}{',' if others else ''}"
+        return f"{best.system} {verb} {value} on {metric}{'' if best.low is None else interval}."
+    if len(differences) == 1:
+        return pair_sentence(differences[0], scale, result.alpha)
+    if result.against is not None:
+        return _against(differences, result.against)
+    own = [d for d in differences if best.system in (d.a, d.b)]
+    beaten = sum(winner(d) == best.system for d in own)
+    everyone = "both" if len(own) == 2 else f"all {len(own)}"
+    share = everyone if beaten == len(own) else f"{beaten or 'none'} of the {len(own)}"
+    runner_up = next(d for d in own if others[0].system in (d.a, d.b))
+    return f"{best.system} leads on {metric}, and beats {share} other systems. " + pair_sentence(
+        runner_up, scale, result.alpha
+    )
+
+
+def baseline_sentence(result: Comparison) -> str | None:
+    metric = result.scores[0].metric
+    tests = [d for d in result.baseline_differences if d.metric == metric]
+    if not tests:
+        return None
+    systems = list(dict.fromkeys(d.b for d in tests))
+    if short := list(dict.fromkeys(d.b for d in tests if d.verdict != "better")):
+        unbeaten = dict.fromkeys(d.a for d in tests if d.verdict != "better")
+        verb = "is" if len(short) == 1 else "are"
+        return (
+            f"{listed(short, quote=False)} {verb} not shown to be above the baselines "
+            f"({', '.join(unbeaten)}) on {metric}."
+        )
+    subject = {1: "It is", 2: "Both are"}.get(len(systems), "All are")
+    return f"{subject} above the baselines on {metric}."

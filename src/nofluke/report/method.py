@@ -1,0 +1,73 @@
+"""The line of method under a comparison."""
+
+from collections.abc import Iterable
+
+from nofluke.core.notices import counted
+from nofluke.evaluation.comparison import Comparison, Input
+
+_FORMATS = {"conll": "CoNLL columns", "python": "Python values", "word/tag": "word/TAG text"}
+_FORMATS |= {"lines": "lines", "tags": "lines of tags", "parquet": "Parquet", "xlsx": "xlsx"}
+_NAMES = {
+    "wilson": "Wilson",
+    "bonett-price": "Bonett-Price",
+    "mcnemar-exact": "exact McNemar test",
+    "permutation": "paired permutation test",
+    "permutation-exact": "exact paired permutation test",
+    "permutation+jackknife": "the larger p of paired permutation and jackknife-t",
+    "bootstrap": "paired bootstrap test",
+    "bootstrap-percentile": "percentile bootstrap",
+    "bootstrap-bca": "BCa bootstrap",
+}
+
+
+def _names(methods: Iterable[str]) -> list[str]:
+    return [_NAMES.get(name, name) for name in dict.fromkeys(methods) if name not in ("", "none")]
+
+
+def _read_as(inputs: Iterable[Input]) -> str:
+    kinds: dict[str, dict[str, None]] = {}
+    for given in inputs:
+        columns = kinds.setdefault(_FORMATS.get(given.format, given.format.upper()), {})
+        if given.column and given.format in ("csv", "tsv", "json", "jsonl", "parquet", "xlsx"):
+            columns[given.column] = None
+    return " and ".join(
+        f"{kind} (column {', '.join(columns)})" if 0 < len(columns) <= 3 else kind
+        for kind, columns in kinds.items()
+    )
+
+
+def method_line(result: Comparison) -> str:
+    sizes = [counted(result.n_items, result.item)]
+    if result.n_tokens is not None:
+        sizes.insert(0, counted(result.n_tokens, "token"))
+    if result.unit != result.item:
+        sizes.append(counted(result.n_units, result.unit))
+    origin = f" from {_read_as(result.inputs)}" if result.inputs else ""
+    joined = (
+        ", joined by id"
+        if len(result.inputs) > 1 and all(i.id_column for i in result.inputs)
+        else ""
+    )
+    sentences = [f"{result.task.capitalize()}{origin}{joined}: {' in '.join(sizes)}."]
+
+    tested = result.differences or result.baseline_differences
+    metrics_of: dict[str, list[str]] = {}
+    for metric in dict.fromkeys(d.metric for d in tested):
+        tests = " or ".join(_names(d.test for d in tested if d.metric == metric))
+        metrics_of.setdefault(tests, []).append(metric)
+    metrics_of.pop("", None)
+    if metrics_of:
+        described = (
+            f"{tests} ({', '.join(metrics)})" if len(metrics_of) > 1 else tests
+            for tests, metrics in metrics_of.items()
+        )
+        size = tested[0].family_size
+        correction = f"; Holm's correction over {size:,} pairs" if size > 1 else ""
+        sentences.append(f"By {result.unit}: {'; '.join(described)}{correction}.")
+    methods = [s.method for s in result.scores if s.role == "system"]
+    intervals = _names(methods + [d.method for d in result.differences])
+    by_unit = "" if metrics_of else f" by {result.unit}"
+    sentences.append(f"Intervals{by_unit} (unadjusted): {', '.join(intervals)}.")
+    if any(score.role == "baseline" for score in result.scores):
+        sentences.append("The majority baseline uses the test labels.")
+    return " ".join(sentences)

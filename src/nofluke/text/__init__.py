@@ -1,0 +1,1 @@
+"""Tokenisers, tag schemes and n-grams."""

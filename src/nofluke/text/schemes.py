@@ -1,0 +1,126 @@
+"""Tag sequences to spans: conlleval's lenient reading, and a strict one for each scheme."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from nofluke.core.arrays import Bools, Ints, offsets_of
+from nofluke.core.shapes import Labels, Spans
+
+# The prefixes of each scheme.
+SCHEMES = {
+    "iob1": "IOB",
+    "iob2": "IOB",
+    "ioe1": "IOE",
+    "ioe2": "IOE",
+    "bioes": "BIOES",
+    "bilou": "BILOU",
+}
+# BILOU and BMES spell BIOES's roles with other letters.
+_ROLES = {"B": "B", "I": "I", "E": "E", "S": "S", "L": "E", "U": "S", "M": "I"}
+UNTYPED = "_"
+
+
+def parse_tag(tag: str) -> tuple[str, str] | None:
+    """A tag's prefix and type, or None if it is no span tag. No answer reads as O."""
+    if tag in ("O", ""):
+        return "O", ""
+    if tag[0] in _ROLES and (len(tag) == 1 or tag[1] in "-_"):
+        return tag[0], tag[2:] or UNTYPED
+    return None
+
+
+def are_span_tags(tags: Iterable[str]) -> bool:
+    """Whether these are span tags, and not grades or sizes such as B, S, M and L."""
+    distinct = set(tags) - {""}
+    if not all(map(parse_tag, distinct)):
+        return False
+    return any(len(tag) > 2 for tag in distinct) or ("O" in distinct and distinct <= set("BIOES"))
+
+
+class _Tokens:
+    """Roles and types of all tokens, with an O before and after each sentence."""
+
+    def __init__(self, tags: Labels) -> None:
+        assert tags.offsets is not None
+        parsed = [parse_tag(tag) or ("O", "") for tag in tags.classes]
+        self.types = tuple(sorted({kind for _, kind in parsed} - {""}))
+        numbers = {kind: number for number, kind in enumerate(self.types)}
+        roles = np.array([ord(_ROLES.get(prefix, "O")) for prefix, _ in parsed], np.uint8)
+        kinds = np.array([numbers.get(kind, -1) for _, kind in parsed], np.int32)
+        self.role = np.insert(roles[tags.codes], tags.offsets, ord("O"))
+        self.kind = np.insert(kinds[tags.codes], tags.offsets, -1)
+        self.starts = tags.offsets + np.arange(len(tags.offsets)) + 1
+        self.same_type = self.kind == np.roll(self.kind, 1)
+
+    def has(self, roles: str) -> Bools:
+        table = np.zeros(128, bool)
+        table[list(roles.encode())] = True
+        return table[self.role]
+
+    def follows(self, roles: str) -> Bools:
+        return np.roll(self.has(roles), 1)
+
+
+def _strict_rules(tokens: _Tokens, scheme: str) -> tuple[Bools, Bools]:
+    """Where a span may start, and before which tokens one may end."""
+    has, follows, same = tokens.has, tokens.follows, tokens.same_type
+    if scheme == "iob2":
+        return has("B"), follows("BI")
+    if scheme == "iob1":
+        # B only parts two spans of one type.
+        stray = has("B") & ~same
+        return has("BI") & ~stray, follows("I") | (follows("B") & ~stray)
+    if scheme == "ioe2":
+        return has("IE"), follows("E")
+    if scheme == "ioe1":
+        return has("IE"), follows("I") | (follows("E") & same)
+    return has("BS"), follows("ES")
+
+
+def decode(tags: Labels, scheme: str | None = None) -> Spans:
+    """Spans as conlleval reads them or, given a scheme, only the well-formed ones."""
+    tokens = _Tokens(tags)
+    continues = tokens.has("IE") & tokens.follows("BI") & tokens.same_type
+    edges = np.flatnonzero(~continues)
+    if scheme is None:
+        opens = tokens.role[edges[:-1]] != ord("O")
+        start, end = edges[:-1][opens], edges[1:][opens]
+    else:
+        may_start, may_end = _strict_rules(tokens, scheme)
+        candidates = np.flatnonzero(may_start)
+        end, first = np.unique(edges[edges.searchsorted(candidates, "right")], return_index=True)
+        start, end = candidates[first][may_end[end]], end[may_end[end]]
+    item: Ints = tokens.starts.searchsorted(start, "right") - 1
+    return Spans(
+        offsets_of(np.bincount(item, minlength=len(tags))),
+        start - tokens.starts[item],
+        end - tokens.starts[item],
+        tokens.kind[start],
+        tokens.types,
+        tags,
+    )
+
+
+def prefixes_in(tags: Labels) -> set[str]:
+    return {tags.classes[code][:1] or "O" for code in np.flatnonzero(tags.support())}
+
+
+def detect_scheme(tags: Labels) -> str:
+    """The scheme under which most of these tags are well-formed."""
+    prefixes = prefixes_in(tags)
+    if prefixes & set("LU"):
+        return "bilou"
+    if prefixes & set("SM") or prefixes >= set("BE"):
+        return "bioes"
+    candidates = ("ioe2", "ioe1") if "E" in prefixes else ("iob2", "iob1")
+    return min(candidates, key=lambda scheme: count_ill_formed(tags, scheme))
+
+
+def count_ill_formed(tags: Labels, scheme: str) -> int:
+    """How many leniently read spans break the scheme."""
+    tokens = _Tokens(tags)
+    spans = decode(tags)
+    may_start, may_end = _strict_rules(tokens, scheme)
+    base = np.repeat(tokens.starts[:-1], np.diff(spans.offsets))
+    return int((~(may_start[base + spans.start] & may_end[base + spans.end])).sum())
