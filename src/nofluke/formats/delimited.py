@@ -148,7 +148,9 @@ def _sniff_tsv(source: Source) -> Match:
     if source.suffix == ".tsv":
         return Match.NAMED
     filled = any(all(line.split("\t")) for line in source.head if "\t" in line)
-    return Match.LIKELY if width > 1 and share > 0.9 and filled else Match.NO
+    if not (width > 1 and share > 0.9 and filled):
+        return Match.NO
+    return Match.LIKELY if "" in source.head[1:-1] else Match.NAMED
 
 
 CSV = Format("csv", _sniff_csv, read)

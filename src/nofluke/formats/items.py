@@ -84,7 +84,9 @@ def id_column(table: Table, asked: str | None) -> str | None:
         return table.roles.get("id")
     if not table.named:
         first = table.columns["1"]
-        return "1" if len(set(first)) > len(first) / 2 and not _is_prose(first) else None
+        # A few repeats are a fault to report, unless the rest is text and these are its labels.
+        least = 0.9 if _is_prose(table.columns["2"]) else 0.5
+        return "1" if len(set(first)) > least * len(first) and not _is_prose(first) else None
     if found := table.matching(names.ID):
         return found[0]
     # Any other `..._id` is the item's id only if no two rows share it.

@@ -89,6 +89,10 @@ def _spans(
     else:
         wanted = types or ("all" if average == "micro" else "gold")
         chosen = choose_classes(gold.types, support, wanted, exclude)
+        if wanted == "all" and rule is not None:
+            # A type that only ill-formed spans have is no type under this reading.
+            given = support + sum(_read(output, rule).support() for output in outputs)
+            chosen = chosen[given[chosen] > 0]
     statistics = Statistics(_span_counts, (rule,))
     scorer = class_scorer(statistics, gold.types, support, chosen, measure, average, beta)
     reading = rule or ("offsets" if gold.tags is None else "conlleval")

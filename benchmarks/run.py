@@ -1,0 +1,21 @@
+"""Run the benchmarks, or those named, and print their table in Markdown."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import main_job
+from harness import DATA
+
+BENCHMARKS = {b.__name__: b for module in (main_job,) for b in module.BENCHMARKS}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+        sys.exit(f"No benchmark {', '.join(unknown)}. There are: {', '.join(BENCHMARKS)}.")
+    if not DATA.is_dir():
+        sys.exit("Set NOFLUKE_DATA to the folder of data sets; docs/performance.md lists them.")
+    print("| Work | nofluke | Peer | Times faster | Target |\n|---|---|---|---|---|")
+    for name in sys.argv[1:] or BENCHMARKS:
+        with tempfile.TemporaryDirectory() as scratch:
+            for row in BENCHMARKS[name](Path(scratch)):
+                print(row, flush=True)
