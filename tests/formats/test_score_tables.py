@@ -89,3 +89,8 @@ def test_direction_decides_the_verdict():
     assert nofluke.compare(scores=scores).differences[0].verdict == "better"
     flipped = nofluke.compare(scores=scores, metrics="mean(higher_is_better=false)")
     assert flipped.differences[0].verdict == "worse"
+
+
+def test_a_total_row_or_an_empty_column_does_not_pass_unnoticed(write):
+    assert "line 4" in refusal(nofluke.score, scores=write("t.csv", "id,a\nx,1\ny,2\nTotal,3\n"))
+    assert "columns-left-out" in codes(nofluke.score(scores=write("e.csv", "id,a,b\nx,1,\ny,2,\n")))

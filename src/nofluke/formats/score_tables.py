@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from nofluke.core.errors import InputError
-from nofluke.core.notices import listed
+from nofluke.core.notices import Notice, listed
 from nofluke.formats import table as names
 from nofluke.formats.cells import is_scalar, spell, to_number, to_numbers
 from nofluke.formats.items import Items, id_column
@@ -20,6 +20,8 @@ _NOT_SCORES = (
     names.ID + names.DOCUMENT + names.CONTEXT + names.SYSTEM + _MEASURE + _SUBSET + _REPEAT
 )
 _NOT_SCORES += names.GOLD + names.PREDICTION + names.EITHER
+
+_SUMMARIES = ("total", "grand_total", "sum", "mean", "average", "avg", "overall", "all")
 
 # An item's scores: for each measure, one number a repeat. NaN marks one with no score.
 ItemScores = dict[str, list[float]]
@@ -83,6 +85,11 @@ def _item_ids(table: Table, key: str | None, systems: list[str]) -> list[str]:
     ids = [spell(cell).strip() for cell in table.columns[key]]
     if "" in ids:
         raise InputError(f"{table.place(ids.index(''))}: the id is empty", "Give each row an id.")
+    if fold(ids[-1]) in _SUMMARIES:
+        raise InputError(
+            f"{table.place(len(ids) - 1)}: the row {ids[-1]!r} looks like a summary, not an item",
+            "Remove it, or give it another id if it is an item.",
+        )
     subsets = _varying(table, _SUBSET, key)
     qualified = ["/".join(parts) for parts in zip(*subsets, ids, strict=True)]
     return qualified if len(set(qualified)) > len(set(ids)) else ids
@@ -119,6 +126,14 @@ def read_scores(
     columns = _score_columns(table, asked_scores, aside, may_be_wide and by_system is None)
     wide = may_be_wide and by_system is None and len(columns) > 1
 
+    if may_be_wide and by_system is None and not table.matching(names.SCORE):
+        unused = [name for name in table.columns if name not in (*columns, *aside)]
+        if unused and not asked_scores and "prediction" not in table.roles:
+            message = (
+                f"{table.source}: not read as a system's scores: {listed(unused)}. "
+                "--score-column names the columns to compare."
+            )
+            table = replace(table, notices=[*table.notices, Notice("columns-left-out", message)])
     systems = (
         [spell(c).strip() for c in table.columns[by_system]] if by_system else [""] * len(table)
     )

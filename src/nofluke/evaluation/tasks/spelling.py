@@ -17,6 +17,7 @@ _TRUTH_VALUES = {"true": "1", "false": "0"}
 def _loosely(label: str) -> str:
     """What near-twins have in common."""
     folded = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).strip("\"'")
+    folded = folded.removesuffix(".")
     if looks_numeric(folded) and len(folded) < 16:
         return spell(to_number(folded))
     return _TRUTH_VALUES.get(folded, folded)
