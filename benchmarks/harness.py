@@ -46,7 +46,9 @@ def process(*command, repeats=1):
     for _ in range(repeats):
         with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
             start = time.perf_counter()
-            child = subprocess.Popen(list(map(str, command)), stdout=out, stderr=err, env=environment)
+            child = subprocess.Popen(
+                list(map(str, command)), stdout=out, stderr=err, env=environment
+            )
             _, status, usage = os.wait4(child.pid, 0)
             seconds = time.perf_counter() - start
             child.returncode = os.waitstatus_to_exitcode(status)

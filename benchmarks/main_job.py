@@ -21,7 +21,9 @@ print(result.confidence_interval.low)
 def paired_test(scratch):
     folder = DATA / "mt" / "wmt22-en-de"
     reference, systems = folder / "ref.de", sorted(folder.glob("systems/*.de"))
-    ours = process(NOFLUKE, "compare", reference, *systems, "--resamples", 10_000, "--json", repeats=5)
+    ours = process(
+        NOFLUKE, "compare", reference, *systems, "--resamples", 10_000, "--json", repeats=5
+    )
     options = ["-m", "bleu", "chrf", "--paired-ar", "-f", "text", "-w", "2"]
     theirs = process(BIN / "sacrebleu", reference, "-i", *systems, *options)
     for score in json.loads(ours.output)["scores"]:

@@ -5,9 +5,10 @@ import tempfile
 from pathlib import Path
 
 import main_job
+import scorers
 from harness import DATA
 
-BENCHMARKS = {b.__name__: b for module in (main_job,) for b in module.BENCHMARKS}
+BENCHMARKS = {b.__name__: b for module in (main_job, scorers) for b in module.BENCHMARKS}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(BENCHMARKS):

@@ -7,10 +7,13 @@ import pytest
 from hypothesis import strategies as st
 
 import nofluke
+from nofluke.text.wordnet import installed_wordnet
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT.parent / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the real data sets are not installed")
+
+needs_wordnet = pytest.mark.skipif(not installed_wordnet(), reason="WordNet is not installed")
 
 REFERENCES = [
     "the ferry leaves at nine today",

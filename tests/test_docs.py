@@ -12,7 +12,11 @@ SHOWN = re.compile(r"```sh\n(?:uv run )?nofluke ([^`]+?)\n```\n\n```text\n(.*?)`
 
 @pytest.mark.parametrize(
     ("command", "shown"),
-    [pytest.param(*m, id=m[0][:40]) for page in PAGES for m in SHOWN.findall(page.read_text("utf-8"))],
+    [
+        pytest.param(*m, id=m[0][:40])
+        for page in PAGES
+        for m in SHOWN.findall(page.read_text("utf-8"))
+    ],
 )
 def test_shown_output_is_what_the_command_prints(cli, monkeypatch, command, shown):
     monkeypatch.chdir(ROOT)
@@ -35,7 +39,9 @@ def test_every_warning_code_is_documented():
     source = "".join(path.read_text("utf-8") for path in ROOT.glob("src/**/*.py"))
     used = set(re.findall(r'Notice\(\s*"([a-z-]+)"', source))
     table = (ROOT / "docs/results.md").read_text("utf-8").partition("## Warnings")[2]
-    documented = {c for row in re.findall(r"^\|([^|]+)", table, re.M) for c in re.findall("`(.+?)`", row)}
+    documented = {
+        c for row in re.findall(r"^\|([^|]+)", table, re.M) for c in re.findall("`(.+?)`", row)
+    }
     assert used == documented
 
 

@@ -10,6 +10,8 @@ from nofluke.core.version import VERSION as __version__
 if TYPE_CHECKING:
     from nofluke.api.catalogue import list_metrics
     from nofluke.api.compare import compare, score
+    from nofluke.api.custom import metric
+    from nofluke.api.logprobs import logprobs
     from nofluke.api.stored import load
     from nofluke.evaluation.comparison import Comparison, Difference, Score
 
@@ -23,6 +25,8 @@ __all__ = [
     "compare",
     "list_metrics",
     "load",
+    "logprobs",
+    "metric",
     "score",
 ]
 
@@ -30,6 +34,8 @@ __all__ = [
 _HOMES = {
     "api.catalogue": ("list_metrics",),
     "api.compare": ("compare", "score"),
+    "api.custom": ("metric",),
+    "api.logprobs": ("logprobs",),
     "api.stored": ("load",),
     "evaluation.comparison": ("Comparison", "Difference", "Score"),
 }

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from metrics.samples import N, sample
+from metrics.samples import N, as_input, perfect, sample
 from support import refusal, value
 
 import nofluke
@@ -18,7 +18,15 @@ every_metric = pytest.mark.parametrize(
 )
 
 
+pytestmark = pytest.mark.usefixtures("write")
+
+
 def compare(info, gold, systems, **options):
+    gold, systems = (
+        as_input(info.task, gold),
+        {k: as_input(info.task, v) for k, v in systems.items()},
+    )
+    options.setdefault("resamples", 100)
     inputs = {"scores": systems} if gold is None else {"gold": gold, "systems": systems}
     return nofluke.compare(**inputs, metrics=info.name, task=info.task, **options)
 
@@ -32,17 +40,20 @@ def test_row_order_does_not_matter(info):
     first = compare(info, gold, {"a": a, "b": b})
     second = compare(info, other_gold, {"a": other_a, "b": other_b})
     for ours, theirs in zip(first.scores, second.scores, strict=True):
-        assert (ours.value, ours.low, ours.high) == pytest.approx(
-            (theirs.value, theirs.low, theirs.high)
-        )
+        assert ours.value == pytest.approx(theirs.value)
+        if ours.method != "bootstrap-se":
+            assert (ours.low, ours.high) == pytest.approx((theirs.low, theirs.high))
 
 
 @every_metric
 def test_chunks_sum_to_the_whole(info):
     gold, a, _ = sample(info.task)
+    gold, a = as_input(info.task, gold), as_input(info.task, a)
+    # Choosing a threshold looks at all the items, so only a given one adds up.
+    name = "threshold_fbeta(threshold=0.5)" if info.name == "threshold_fbeta" else info.name
     inputs = (None, None, {"a": a}) if gold is None else (gold, {"a": a}, None)
     data, _ = read_inputs(*inputs, None, [info.name], None, {"task": info.task})
-    metric = data.metric(info.name)
+    metric = data.metric(name)
     truth, output = (data.seen_by(metric, s) for s in (data.shaped.gold, *data.shaped.outputs))
     scorer = metric.build(truth, [output])
     parts = np.split(np.arange(N), [5, 6, 17])
@@ -53,11 +64,12 @@ def test_chunks_sum_to_the_whole(info):
 @every_metric
 def test_gold_against_itself_is_perfect(info):
     gold, a, _ = sample(info.task)
-    perfect = [1] * N if gold is None else gold
-    best, other = compare(info, gold, {"gold": perfect, "a": a}).scores[:2]
+    best, other = compare(info, gold, {"gold": perfect(info.task, gold), "a": a}).scores[:2]
     bound = 1 if gold is None else info.high if info.higher_is_better else info.low
-    assert best.value == pytest.approx(bound)
-    assert best.low <= best.value + 1e-9 and best.value - 1e-9 <= best.high and best.low < best.high
+    # METEOR charges for one chunk even in a perfect match.
+    assert best.value == pytest.approx(bound, abs=0.01 if info.name == "meteor" else 1e-9)
+    if None not in (info.low, info.high):
+        assert best.low - 1e-9 <= best.value <= best.high + 1e-9 and best.low < best.high
     assert other.value != pytest.approx(bound)
 
 

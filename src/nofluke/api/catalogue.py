@@ -2,6 +2,7 @@
 
 from nofluke.evaluation.result import defined
 from nofluke.metrics.info import MetricInfo, OptionInfo
+from nofluke.metrics.lookup import definitions_of, plugins
 from nofluke.metrics.registry import Definition, definitions
 
 
@@ -26,4 +27,5 @@ def _describe(definition: Definition) -> MetricInfo:
 def list_metrics() -> tuple[MetricInfo, ...]:
     """Every metric with its range, direction, reference scorer and options, task by task."""
     everything = [d for by_task in definitions().values() for d in by_task.values()]
+    everything += [d for name in plugins() for d in definitions_of(name).values()]
     return tuple(map(_describe, sorted(everything, key=lambda d: (d.task, d.name))))

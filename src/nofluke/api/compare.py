@@ -1,7 +1,7 @@
 """`compare` and `score`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypedDict, Unpack
 
@@ -15,9 +15,10 @@ from nofluke.evaluation.dataset import Dataset
 from nofluke.evaluation.options import Method, Reading
 from nofluke.evaluation.units import Units
 from nofluke.formats.detect import is_path
-from nofluke.metrics.registry import definitions_of
+from nofluke.metrics.lookup import definitions_of
 
 Names = str | Sequence[str] | None
+Metrics = str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None
 
 
 class ReadOptions(TypedDict, total=False):
@@ -32,10 +33,11 @@ class ReadOptions(TypedDict, total=False):
     system_column: str | None
     missing: Literal["error", "wrong"]
     offsets: Literal["characters", "utf16"]
+    log_base: str | int | None
 
 
-def _several(names: Names) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names or ())
+def _several(names: Metrics) -> tuple[Any, ...]:
+    return (names,) if isinstance(names, str) or callable(names) else tuple(names or ())
 
 
 def _reading(options: ReadOptions) -> Reading:
@@ -46,6 +48,8 @@ def _reading(options: ReadOptions) -> Reading:
     predictions, scores = (
         _several(plain.pop(k, None)) for k in ("prediction_column", "score_column")
     )
+    if plain.get("log_base") is not None:
+        plain["log_base"] = str(plain["log_base"])
     return Reading(prediction_columns=predictions, score_columns=scores, **plain)
 
 
@@ -54,7 +58,7 @@ def read_inputs(
     systems: Any,
     scores: Any,
     refs: Any,
-    metrics: Sequence[str],
+    metrics: Sequence[Any],
     cluster: Any,
     options: ReadOptions,
 ) -> tuple[Dataset, Units]:
@@ -68,7 +72,7 @@ def read_inputs(
             "For one further reference, write refs=[texts], not refs=texts.",
         )
     if scores is None:
-        data = read_with_gold(gold, systems, references, reading, metrics)
+        data = read_with_gold(gold, systems, references, reading, metrics, cluster)
     elif gold is not None or systems is not None or references:
         raise InputError(
             "per-item scores take no gold, systems or references", "Give scores alone."
@@ -84,7 +88,7 @@ def compare(
     systems: Any = None,
     *,
     scores: Any = None,
-    metrics: Names = None,
+    metrics: Metrics = None,
     cluster: Any = None,
     refs: Any = None,
     against: str | None = None,
@@ -94,6 +98,7 @@ def compare(
     alpha: float = ALPHA,
     seed: int = SEED,
     per_class: bool = False,
+    curves: bool = False,
     **reading: Unpack[ReadOptions],
 ) -> Comparison:
     """Score systems against gold, and test whether they differ.
@@ -104,7 +109,7 @@ def compare(
         systems: A dict from name to outputs (in any form that gold takes), a list of paths,
             or one system's outputs.
         scores: Per-item scores, in the forms of `systems`, in place of gold and systems.
-        metrics: Metric names. The first decides the headline. The default suits the task.
+        metrics: Names or functions. The first decides the headline; the default suits the task.
         cluster: Each item's document, as a path, a column name or a list.
         refs: Further references for texts: a list of paths or of lists.
         against: Test only the pairs with this system.
@@ -114,8 +119,9 @@ def compare(
         alpha: The accepted rate of false positives; intervals cover 1 - alpha.
         seed: For the random draws.
         per_class: Also give precision, recall and F1 for each class or span type.
+        curves: Also give the ROC, precision-recall and reliability curves, where they apply.
         **reading: `task`, `format`, `id_column`, `gold_column`, `prediction_column`,
-            `score_column`, `system_column`, `missing` and `offsets`, as the command's options.
+            `score_column`, `system_column`, `missing`, `offsets` and `log_base`, as in the command.
 
     Raises:
         InputError: The input or an option is bad. The message says where, why, and the fix.
@@ -123,7 +129,16 @@ def compare(
     method = Method(alpha, seed, resamples, test, interval)
     names = _several(metrics)
     data, units = read_inputs(gold, systems, scores, refs, names, cluster, reading)
-    return evaluate(data, units, names, method, testing=True, against=against, per_class=per_class)
+    return evaluate(
+        data,
+        units,
+        names,
+        method,
+        testing=True,
+        against=against,
+        per_class=per_class,
+        curves=curves,
+    )
 
 
 def score(
@@ -131,7 +146,7 @@ def score(
     systems: Any = None,
     *,
     scores: Any = None,
-    metrics: Names = None,
+    metrics: Metrics = None,
     cluster: Any = None,
     refs: Any = None,
     interval: str = "auto",
@@ -139,10 +154,11 @@ def score(
     alpha: float = ALPHA,
     seed: int = SEED,
     per_class: bool = False,
+    curves: bool = False,
     **reading: Unpack[ReadOptions],
 ) -> Comparison:
     """Scores and intervals only, with no baselines or tests. Arguments are as for `compare`."""
     method = Method(alpha, seed, resamples, interval=interval)
     names = _several(metrics)
     data, units = read_inputs(gold, systems, scores, refs, names, cluster, reading)
-    return evaluate(data, units, names, method, testing=False, per_class=per_class)
+    return evaluate(data, units, names, method, testing=False, per_class=per_class, curves=curves)

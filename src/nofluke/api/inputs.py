@@ -20,9 +20,13 @@ from nofluke.formats.items import (
     holds_gold_and_prediction,
     prediction_items,
 )
+from nofluke.formats.logprobs import holds_logprobs
+from nofluke.formats.probabilities import probability_items
 from nofluke.formats.score_tables import read_scores
 from nofluke.formats.source import STANDARD_INPUT
 from nofluke.formats.table import Table
+from nofluke.formats.trec import group_by_query
+from nofluke.metrics.lookup import definitions_of
 
 
 def check_one_standard_input(values: Sequence[Any]) -> None:
@@ -30,12 +34,29 @@ def check_one_standard_input(values: Sequence[Any]) -> None:
         raise InputError("standard input (-) can stand for only one file", "Save the others.")
 
 
+def _outputs_in(table: Table, gold: Items, reading: Reading, wants_scores: bool) -> list[Items]:
+    """A table may hold both labels and probabilities; the metrics decide which are read."""
+    if not reading.prediction_columns:
+        labelled = table.matching(names.PREDICTION) and not wants_scores
+        if not labelled and (by_class := probability_items(table, gold, reading.id_column)):
+            return [by_class]
+        if wants_scores and (found := table.matching(names.PROBABILITIES)):
+            return prediction_items(table, found[:1], reading.id_column, gold.column)
+    return prediction_items(table, reading.prediction_columns, reading.id_column, gold.column)
+
+
 def _named_outputs(
-    systems: Sequence[Given], tables: Sequence[Table], gold: Items, reading: Reading
+    systems: Sequence[Given],
+    tables: Sequence[Table],
+    gold: Items,
+    reading: Reading,
+    metrics: Sequence[Any],
 ) -> dict[str, Items]:
+    tasks = [{reading.task}, *(definitions_of(metric).keys() for metric in metrics)]
+    wants_scores = any("probabilities" in served for served in tasks)
     named = []
     for system, table in zip(systems, tables, strict=True):
-        found = prediction_items(table, reading.prediction_columns, reading.id_column, gold.column)
+        found = _outputs_in(table, gold, reading, wants_scores)
         prefix = f"{system.name}/" if len(systems) > 1 else ""
         named += [(prefix + i.column if len(found) > 1 else system.name, i) for i in found]
     check_distinct([name for name, _ in named])
@@ -66,43 +87,69 @@ def _check_columns_not_swapped(gold: Table, systems: Sequence[Table]) -> None:
 
 
 def _holds_both(table: Table, reading: Reading) -> bool:
-    return holds_gold_and_prediction(table, reading.gold_column, reading.prediction_columns)
+    if holds_gold_and_prediction(table, reading.gold_column, reading.prediction_columns):
+        return True
+    if not (table.named and (reading.gold_column or table.matching(names.GOLD + names.EITHER))):
+        return False
+    column = table.find(reading.gold_column or table.matching(names.GOLD + names.EITHER)[0])
+    return bool(
+        column and probability_items(table, Items(table, column, table.columns[column]), None)
+    )
+
+
+def _scored_text(tables: Sequence[Table], reading: Reading) -> Items:
+    """Stands in for gold: the text that language models scored, or blanks if none says."""
+    for table in tables:
+        if table.matching(("text",)):
+            return gold_items(table, "text", reading.id_column)
+    first = prediction_items(tables[0], reading.prediction_columns, reading.id_column, "")[0]
+    return replace(first, values=[""] * len(first), table=replace(first.table, format="python"))
+
+
+def _every_system(gold: Any, systems: Any) -> list[Given]:
+    """The systems, where the first argument turns out to be one of them."""
+    if gold is None:
+        return given_systems(systems)
+    if is_path(gold) and (systems is None or isinstance(systems, Paths)):
+        return given_systems(Paths([gold, *(systems or ())]))
+    first = given_systems(gold) if is_path(gold) else [Given("system", gold)]
+    return first + ([] if systems is None else given_systems(systems))
 
 
 def read_with_gold(
-    gold: Any, systems: Any, references: Sequence[Any], reading: Reading, metrics: Sequence[str]
+    gold: Any,
+    systems: Any,
+    references: Sequence[Any],
+    reading: Reading,
+    metrics: Sequence[Any],
+    cluster: Any,
 ) -> Dataset:
-    given = [] if systems is None else given_systems(systems)
-    check_one_standard_input([gold, *references, *(system.value for system in given)])
-    leading = []
-    if gold is None:
-        if not given:
-            raise InputError("there is nothing to evaluate", "Give gold and at least one system.")
-        leading, given = given[:1], given[1:]
-    elif is_path(gold):
-        # The first file may turn out to be a system that brings its gold along.
-        alone = systems is None or isinstance(systems, Paths)
-        leading = given_systems(Paths([gold, *(systems or ())] if alone else [gold]))[:1]
-    else:
-        leading = [Given("system", gold)]
-    first = read_table(
-        leading[0].value, "gold" if gold is not None else leading[0].name, reading.format
+    everyone = [] if gold is None and systems is None else _every_system(gold, systems)
+    if not everyone:
+        raise InputError("there is nothing to evaluate", "Give gold and at least one system.")
+    check_one_standard_input([*references, *(system.value for system in everyone)])
+    given = everyone[1:] if gold is None or systems is None else given_systems(systems)
+    first = group_by_query(
+        read_table(everyone[0].value, everyone[0].name if gold is None else "gold", reading.format)
     )
-    tables = [read_table(s.value, s.name, reading.format, first.format) for s in given]
+    others = [
+        group_by_query(read_table(s.value, s.name, reading.format, first.format)) for s in given
+    ]
+    tables = [first, *others]
 
-    if all(_holds_both(table, reading) for table in [first, *tables]) and (
-        gold is None or not tables or is_path(gold)
+    if first.tasks == ("scores",):
+        return _from_score_tables(everyone, tables, reading, metrics, cluster)
+    if holds_logprobs(first) or (gold is None and reading.task == "logprobs"):
+        truth, given = _scored_text(tables, reading), everyone
+    elif (gold is None or not others or is_path(gold)) and all(
+        _holds_both(t, reading) for t in tables
     ):
-        truth, *others = (
-            gold_items(t, reading.gold_column, reading.id_column) for t in [first, *tables]
-        )
-        for other in others:
+        truth, *copies = (gold_items(t, reading.gold_column, reading.id_column) for t in tables)
+        for other in copies:
             _check_same_gold(truth, other)
-        if gold is not None and isinstance(systems, Paths):
-            leading, given = [], given_systems(Paths([gold, *systems]))
-        given, tables = [*leading, *given], [first, *tables]
-    elif gold is None or not tables:
-        lacking = next(table for table in [first, *tables] if not _holds_both(table, reading))
+        given = everyone
+    elif gold is None or not others:
+        lacking = next(table for table in tables if not _holds_both(table, reading))
         raise InputError(
             f"{lacking.source} does not hold both gold and predictions",
             "Give the gold file first, then each system's file: GOLD SYSTEM...",
@@ -111,9 +158,9 @@ def read_with_gold(
         )
     else:
         if reading.gold_column is None:
-            _check_columns_not_swapped(first, tables)
+            _check_columns_not_swapped(first, others)
         check_not_swapped(gold, given)
-        truth = gold_items(first, reading.gold_column, reading.id_column)
+        truth, tables = gold_items(first, reading.gold_column, reading.id_column), others
 
     further = [
         gold_items(
@@ -123,7 +170,7 @@ def read_with_gold(
         )
         for n, value in enumerate(references, 2)
     ]
-    outputs = _named_outputs(given, tables, truth, reading)
+    outputs = _named_outputs(given, tables, truth, reading, metrics)
     return build_dataset(truth, outputs, reading, metrics, further)
 
 
@@ -151,14 +198,25 @@ def _all_items(outputs: Sequence[Items]) -> Items:
 
 
 def read_without_gold(
-    scores: Any, reading: Reading, metrics: Sequence[str], cluster: Any
+    scores: Any, reading: Reading, metrics: Sequence[Any], cluster: Any
 ) -> Dataset:
     given = given_systems(scores)
     check_one_standard_input([system.value for system in given])
+    tables = [read_table(system.value, system.name, reading.format) for system in given]
+    return _from_score_tables(given, tables, reading, metrics, cluster)
+
+
+def _from_score_tables(
+    given: Sequence[Given],
+    tables: Sequence[Table],
+    reading: Reading,
+    metrics: Sequence[Any],
+    cluster: Any,
+) -> Dataset:
     named = []
-    for system in given:
+    for system, table in zip(given, tables, strict=True):
         found = read_scores(
-            read_table(system.value, system.name, reading.format),
+            table,
             asked_scores=reading.score_columns,
             asked_system=reading.system_column,
             asked_id=reading.id_column,

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from nofluke.core.errors import InputError
@@ -42,10 +41,12 @@ def _default_names(paths: Sequence[Any]) -> list[str]:
     options = []
     for path in paths:
         plain = plain_name(os.path.abspath(path))
-        stem = "stdin" if path == STANDARD_INPUT else plain.stem
+        stem = (
+            "stdin" if path == STANDARD_INPUT else plain.name if os.path.isdir(path) else plain.stem
+        )
         folders = plain.parent.parts[1:]
         longer = ["/".join([*folders[-depth:], stem]) for depth in range(1, len(folders) + 1)]
-        options.append([stem, *longer, Path(path).name, os.fspath(path)])
+        options.append([stem, *longer, plain.name, os.fspath(path)])
     names = [choices[0] for choices in options]
     for stem in [stem for stem, count in Counter(names).items() if count > 1]:
         group = [number for number, choices in enumerate(options) if choices[0] == stem]
@@ -65,7 +66,7 @@ def _are_paths(values: Any) -> bool:
     if any(isinstance(value, os.PathLike) for value in values[:1000]):
         return True
     paths = [_split_name(value)[1] for value in values[:1000]]
-    found = [path for path in paths if path == STANDARD_INPUT or os.path.isfile(path)]
+    found = [path for path in paths if path == STANDARD_INPUT or os.path.exists(path)]
     # A label may happen to be a file's name, but hardly one with a folder or an extension.
     return any(re.search(r"[/\\]|\.\w+$", path) for path in found) or len(set(found)) == len(values)
 

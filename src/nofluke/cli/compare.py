@@ -12,6 +12,7 @@ def compare(
     scores: o.Scores = False,
     against: o.Against = None,
     per_class: o.PerClass = False,
+    curves: o.Curves = False,
     as_json: o.Json = False,
     outputs: o.Outputs = None,
     test: o.Test = "auto",
@@ -28,6 +29,7 @@ def compare(
     system_column: o.SystemColumn = None,
     missing: o.Missing = "error",
     offsets: o.Offsets = "characters",
+    log_base: o.LogBase = None,
 ) -> None:
     """Say whether systems differ, and by how much.
 

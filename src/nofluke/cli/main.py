@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from nofluke.cli.compare import compare
+from nofluke.cli.logprobs import logprobs
 from nofluke.cli.metrics import metrics
 from nofluke.cli.score import score
 from nofluke.core.errors import InputError
@@ -20,7 +21,7 @@ app = typer.Typer(
     no_args_is_help=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (compare, score, metrics):
+for command in (compare, score, logprobs, metrics):
     app.command(no_args_is_help=command is not metrics)(command)
 
 

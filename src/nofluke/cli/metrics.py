@@ -19,7 +19,7 @@ def metrics(
       nofluke metrics
       nofluke metrics bleu
     """
-    from nofluke.metrics.registry import definitions_of
+    from nofluke.metrics.lookup import definitions_of
     from nofluke.report.catalogue import in_full, overview
 
     listed = nofluke.list_metrics()

@@ -20,7 +20,7 @@ Metrics = Annotated[
         "-m",
         "--metric",
         metavar="NAME",
-        help="A metric from `nofluke metrics`; repeatable. The first decides the headline.",
+        help="From `nofluke metrics`, or module:function; repeatable. The first decides.",
     ),
 ]
 Cluster = Annotated[
@@ -37,6 +37,12 @@ Refs = Annotated[
 ]
 PerClass = Annotated[
     bool, typer.Option("--per-class", help="Add precision, recall and F1 for each class or type.")
+]
+Curves = Annotated[
+    bool, typer.Option("--curves", help="Add the points of ROC and precision-recall curves.")
+]
+LogBase = Annotated[
+    str | None, typer.Option(metavar="e|2|10", help="The base of log-probabilities.")
 ]
 Against = Annotated[
     str | None, typer.Option(metavar="SYSTEM", help="Test only the pairs with this system.")

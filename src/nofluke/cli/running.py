@@ -16,7 +16,7 @@ _QUIET_SECONDS = 1.0
 
 
 @contextmanager
-def _progress_bar() -> Iterator[None]:
+def progress_bar() -> Iterator[None]:
     """On standard error, only on a terminal, and only once the work has taken a while."""
     started = time.monotonic()
     bar: Any = None
@@ -41,18 +41,12 @@ def _progress_bar() -> Iterator[None]:
             bar.stop()
 
 
-def _check_outputs(outputs: Sequence[str], inputs: Sequence[str | None]) -> None:
-    from nofluke.report.output import check_output
-
+def check_not_an_input(output: str, inputs: Sequence[str | None]) -> None:
     paths = [p for given in inputs if given for p in (given, given.partition("=")[2])]
-    for output in outputs:
-        check_output(output)
-        if os.path.exists(output) and any(
-            os.path.exists(path) and os.path.samefile(path, output) for path in paths
-        ):
-            raise InputError(
-                f"{output} is an input, and would be overwritten", "Choose another name."
-            )
+    if os.path.exists(output) and any(
+        os.path.exists(p) and os.path.samefile(p, output) for p in paths
+    ):
+        raise InputError(f"{output} is an input, and would be overwritten", "Choose another name.")
 
 
 def run(
@@ -61,10 +55,12 @@ def run(
     outputs: Sequence[str] | None,
     inputs: Sequence[str | None] = (),
 ) -> Any:
-    from nofluke.report.output import render
+    from nofluke.report.output import check_output, render
 
-    _check_outputs(outputs or (), inputs)
-    with _progress_bar():
+    for output in outputs or ():
+        check_output(output)
+        check_not_an_input(output, inputs)
+    with progress_bar():
         result = job()
     for output in outputs or ():
         result.save(output)

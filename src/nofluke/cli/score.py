@@ -11,6 +11,7 @@ def score(
     refs: o.Refs = None,
     scores: o.Scores = False,
     per_class: o.PerClass = False,
+    curves: o.Curves = False,
     as_json: o.Json = False,
     outputs: o.Outputs = None,
     interval: o.Interval = "auto",
@@ -26,6 +27,7 @@ def score(
     system_column: o.SystemColumn = None,
     missing: o.Missing = "error",
     offsets: o.Offsets = "characters",
+    log_base: o.LogBase = None,
 ) -> None:
     """Give scores with intervals, and no tests.
 

@@ -1,8 +1,10 @@
 """Array types, and sequences of uneven length stored flat with offsets."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
-from itertools import count
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence, Sized
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, count, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -40,6 +42,43 @@ def gather(offsets: Ints, chosen: Ints) -> tuple[Ints, Ints]:
     lengths = np.diff(offsets)[chosen]
     new = offsets_of(lengths)
     return np.repeat(offsets[:-1][chosen] - new[:-1], lengths) + np.arange(new[-1]), new
+
+
+@dataclass(frozen=True, eq=False)
+class Ragged:
+    """A run of values (or of rows) for each item."""
+
+    values: NDArray[Any]
+    offsets: Ints
+
+    @classmethod
+    def of(cls, sequences: Sequence[Collection[Any]], dtype: type = float) -> "Ragged":
+        return cls(
+            np.fromiter(chain.from_iterable(sequences), dtype), offsets_of(lengths_of(sequences))
+        )
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def owners(self) -> Ints:
+        return owners(self.offsets)
+
+    def sum(self, terms: ArrayLike) -> Floats:
+        """For each item, the sum of `terms`, which has an entry for each value."""
+        return np.bincount(self.owners, np.asarray(terms, float), len(self)).astype(float)
+
+    def take(self, items: Ints) -> "Ragged":
+        positions, offsets = gather(self.offsets, items)
+        return Ragged(self.values[positions], offsets)
+
+    def lists(self) -> list[list[Any]]:
+        flat = self.values.tolist()
+        return [flat[start:end] for start, end in pairwise(self.offsets.tolist())]
 
 
 def chunks(sizes: Ints, budget: int) -> Iterator[slice]:

@@ -19,7 +19,9 @@ class InputError(ValueError):
 def nearest(name: str, known: Iterable[str]) -> str:
     """A "did you mean" sentence, or nothing where no name is close."""
     by_folded = {option.casefold(): option for option in known}
-    close = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.55)
+    # Swapped letters are the commonest slip, and difflib rates them poorly.
+    close = [option for option in by_folded if sorted(option) == sorted(name.casefold())]
+    close += difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.55)
     return f"Did you mean {by_folded[close[0]]}?" if close else ""
 
 

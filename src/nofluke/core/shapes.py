@@ -3,12 +3,12 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Protocol, Self
+from dataclasses import dataclass, fields, replace
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
-from nofluke.core.arrays import Floats, Ints, gather
+from nofluke.core.arrays import Floats, Ints, Ragged, gather
 
 
 class Shape(Protocol):
@@ -114,6 +114,8 @@ class Texts:
 
     texts: list[str]
     further: tuple[list[str | None], ...] = ()
+    # The items that a system has no output for; their texts are empty.
+    missing: frozenset[int] = frozenset()
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -121,7 +123,8 @@ class Texts:
     def take(self, items: Ints) -> Self:
         chosen = items.tolist()
         further = tuple([stream[i] for i in chosen] for stream in self.further)
-        return replace(self, texts=[self.texts[i] for i in chosen], further=further)
+        missing = frozenset(new for new, old in enumerate(chosen) if old in self.missing)
+        return type(self)([self.texts[i] for i in chosen], further, missing)
 
     def digest(self) -> str:
         return digest_of(self.texts, self.further)
@@ -138,23 +141,11 @@ class Texts:
 
 
 @dataclass(frozen=True, eq=False)
-class Attempts:
-    """The scores of each item's repeats, flat. NaN marks an attempt that gave no score."""
-
-    values: Floats
-    offsets: Ints
-
-    def take(self, items: Ints) -> "Attempts":
-        positions, offsets = gather(self.offsets, items)
-        return Attempts(self.values[positions], offsets)
-
-
-@dataclass(frozen=True, eq=False)
 class Scores:
-    """Named per-item scores. Gold has only the items' ids."""
+    """Named scores for each item's repeats; NaN marks a failed one. Gold has only the ids."""
 
     ids: list[str]
-    measures: Mapping[str, Attempts]
+    measures: Mapping[str, Ragged]
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -166,3 +157,130 @@ class Scores:
     def digest(self) -> str:
         arrays = [array for m in self.measures.values() for array in (m.values, m.offsets)]
         return digest_of(self.ids, *arrays)
+
+
+@dataclass(frozen=True, eq=False)
+class ByItem:
+    """A shape whose arrays and lists have an entry for each item. Tuples describe the whole."""
+
+    def _by_item(self) -> dict[str, Any]:
+        everything = {f.name: getattr(self, f.name) for f in fields(self)}
+        return {k: v for k, v in everything.items() if isinstance(v, np.ndarray | Ragged | list)}
+
+    def __len__(self) -> int:
+        return len(next(iter(self._by_item().values())))
+
+    def take(self, items: Ints) -> Self:
+        def pick(value: Any) -> Any:
+            if isinstance(value, list):
+                return [value[i] for i in items.tolist()]
+            return value.take(items) if isinstance(value, Ragged) else value[items]
+
+        return replace(self, **{name: pick(value) for name, value in self._by_item().items()})
+
+    def digest(self) -> str:
+        parts = [
+            (v.values, v.offsets) if isinstance(v, Ragged) else (v,)
+            for v in self._by_item().values()
+        ]
+        return digest_of(*(part for group in parts for part in group))
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers(ByItem):
+    values: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class LabelSets(ByItem):
+    """Any number of distinct labels for each item. `classes` is sorted and shared."""
+
+    codes: Ragged
+    classes: tuple[str, ...]
+
+    def digest(self) -> str:
+        return digest_of(digest_of_codes(self.codes.values, self.classes), self.codes.offsets)
+
+    def support(self) -> Ints:
+        return np.bincount(self.codes.values, minlength=len(self.classes))
+
+
+@dataclass(frozen=True, eq=False)
+class Probabilities(ByItem):
+    """A score for each item and class; gold is `Labels` over the same classes."""
+
+    scores: Floats
+    classes: tuple[str, ...]
+    # False for margins and logits, which rank items but are no probabilities.
+    normalised: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Rankings(ByItem):
+    """For each query, the grades of the ranked documents; -1 where one is not judged.
+
+    Gold holds every judged document, best first.
+    """
+
+    grades: Ragged
+    queries: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class LogProbs(ByItem):
+    """What a language model spent on each text; gold is the `Texts`."""
+
+    nats: Floats
+    tokens: Ints
+    # Where each true token stood among the model's candidates, from 1.
+    ranks: Ragged | None = None
+
+
+class Tree(NamedTuple):
+    """A failed parse has no words. Brackets are (label, start, end), outer before inner."""
+
+    words: list[str]
+    tags: list[str]
+    brackets: list[tuple[str, int, int]]
+
+
+@dataclass(frozen=True, eq=False)
+class Trees(ByItem):
+    trees: list[Tree]
+    source: str
+
+
+Mention = tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Entities(ByItem):
+    """For each document, its entities as lists of mentions. No mention occurs twice."""
+
+    documents: list[list[list[Mention]]]
+
+
+# A word of a dependency tree. `twin` numbers the gold word that it is aligned to, and `head` is
+# its head's twin. `dependents` is a hash of its function words. The rest are codes shared by all
+# sides, in which `_` is 0; `relation` has no subtype.
+WORD = np.dtype(
+    [
+        (name, np.int32)
+        for name in ("twin", "head", "upos", "xpos", "feats", "lemma", "relation", "subtyped")
+    ]
+    + [("dependents", np.uint64), ("content", bool), ("punctuation", bool)]
+)
+UNALIGNED, ROOT, NO_HEAD = -1, -2, -3
+
+
+@dataclass(frozen=True, eq=False)
+class Dependencies(ByItem):
+    """Words, and the spans of tokens and sentences, by the gold sentence that they start in."""
+
+    words: Ragged
+    tokens: Ragged
+    sentences: Ragged
+    fingerprint: str = ""
+
+    def digest(self) -> str:
+        return self.fingerprint

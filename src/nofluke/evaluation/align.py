@@ -8,11 +8,14 @@ import numpy as np
 
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, counted, listed, quoted
+from nofluke.evaluation.options import Reading
 from nofluke.formats import table as names
 from nofluke.formats.items import Items
 
 MISSING_HINT = "To score missing items as wrong, pass --missing wrong."
 _DRIFT_ITEMS = 200_000
+
+Aligned = tuple[Items, list[Items], list[Notice]]
 
 
 def unique_ids(items: Items) -> list[str] | None:
@@ -100,7 +103,7 @@ def _filled_length(items: Items) -> int:
     length = len(items)
     if len(items.table.columns) == 1 or items.table.format == "word/tag":
         is_file = items.table.format not in ("python", "json", "jsonl", "parquet")
-        while is_file and length and not "".join(items.values[length - 1]).strip():
+        while is_file and length and not str(items.values[length - 1] or "").strip():
             length -= 1
     return length
 
@@ -116,7 +119,7 @@ def _check_same_texts(gold: Items, output: Items) -> list[Notice]:
         if differing:
             ours, its = pairs[differing[0]]
             message = (
-                f"{output.source} differs from gold in its {twin!r} column for "
+                f"{output.source} differs from {gold.source} in its {twin!r} column for "
                 f"{counted(len(differing), 'item')}, first at {output.place(differing[0])}: "
                 f"{quoted(its)} for {quoted(ours)}. Check that the rows are the same items."
             )
@@ -135,12 +138,13 @@ def line_up(gold: Items, other: Items, lenient: bool = False) -> Items:
 
 
 def align(
-    gold: Items, outputs: Sequence[Items], *, lenient: bool, keep_empty: bool
-) -> tuple[Items, list[Items], list[Notice]]:
-    """After this every list has gold's length. With `lenient`, a missing item's value is None.
+    gold: Items, outputs: Sequence[Items], reading: Reading, keep_empty: bool = False
+) -> Aligned:
+    """After this every list has gold's length. A missing item, if allowed, has the value None.
 
     `keep_empty` says whether gold's trailing empty lines can be items.
     """
+    lenient = reading.missing == "wrong"
     count = max(_filled_length(gold), min(map(len, [gold, *outputs])) if keep_empty else 0)
     gold = gold.first(count) if count < len(gold) else gold
     gold_ids = unique_ids(gold)

@@ -66,7 +66,19 @@ def interval_against_verdict(differences: Sequence[Difference], alpha: float) ->
             "the interval is an approximation, and the verdict follows the stricter test",
         ),
     )
-    return [
+    decided = [
+        d
+        for d in differences
+        if d.verdict in ("better", "worse") and (d.low or 0) < 0 < (d.high or 0)
+    ]
+    notices = []
+    if decided:
+        message = (
+            f"For {_pairs(decided)} the test finds a difference, yet the interval includes zero: "
+            "the interval is an approximation, and the verdict follows the test."
+        )
+        notices = [Notice("interval-includes-zero", message)]
+    return notices + [
         Notice(
             "interval-excludes-zero",
             f"For {_pairs(cases)} the interval excludes zero, yet the verdict is "

@@ -9,16 +9,17 @@ from nofluke.core.errors import InputError, check_choice
 from nofluke.core.notices import Notice
 from nofluke.core.version import VERSION
 from nofluke.evaluation import caveats
-from nofluke.evaluation.comparison import ClassScore, Comparison, Difference, Input, Score
+from nofluke.evaluation.comparison import ClassScore, Comparison, Curve, Difference, Input, Score
 from nofluke.evaluation.dataset import Dataset
 from nofluke.evaluation.differences import Samples, test_family
-from nofluke.evaluation.inference import Inference
+from nofluke.evaluation.inference import inference_for
 from nofluke.evaluation.measure import Measured, Measurer
 from nofluke.evaluation.options import Method
 from nofluke.evaluation.result import defined
 from nofluke.evaluation.units import Units
 from nofluke.formats.items import Items
 from nofluke.metrics.names import spell
+from nofluke.metrics.registry import Metric
 from nofluke.stats.sample import Sample
 
 # Above this many items, the check of what clustering changes skips the permutations.
@@ -28,11 +29,13 @@ _CHEAP_ITEMS = 20_000
 def _scores(
     measured: Measured, samples: Mapping[str, Sample], role: str, method: Method, digest: str
 ) -> list[Score]:
-    inference = Inference(list(samples.values()), method)
+    inference = inference_for(list(samples.values()), method)
     scores = []
     for name, sample in samples.items():
         interval = inference.score_interval(sample)
-        details = measured.scorer.details(sample.rows.total) if measured.scorer.details else {}
+        details = (
+            measured.scorer.details(measured.rows[name].total) if measured.scorer.details else {}
+        )
         scores.append(
             Score(
                 system=name,
@@ -77,8 +80,10 @@ def _per_class(
     rows = []
     for label, support in data.shaped.classes.items():
         names = [name.format(spell(label) + "".join(reading)) for name in data.shaped.class_metrics]
-        precision, recall, f1 = (m.samples(units) for m in measurer.measure(names))
-        inference = Inference([f1[name] for name in data.outputs], method)
+        precision, recall, f1 = (
+            m.samples(units) for m in measurer.measure(map(data.metric, names))
+        )
+        inference = inference_for([f1[name] for name in data.outputs], method)
         for name in data.outputs:
             interval = inference.score_interval(f1[name])
             rows.append(
@@ -96,6 +101,26 @@ def _per_class(
     return rows
 
 
+def _curves(data: Dataset) -> list[Curve]:
+    if data.shaped.curves is None:
+        raise InputError(
+            f"{data.task} have no curves",
+            "Leave --curves out: it is for probabilities and rankings.",
+        )
+    return [
+        Curve(
+            system=name,
+            kind=points.kind,
+            label=points.label,
+            x=tuple(map(defined, points.x)),
+            y=tuple(map(defined, points.y)),
+            thresholds=() if points.thresholds is None else tuple(map(defined, points.thresholds)),
+        )
+        for name, output in zip(data.outputs, data.shaped.outputs, strict=True)
+        for points in data.shaped.curves(data.shaped.gold, output)
+    ]
+
+
 def _input(system: str | None, items: Items) -> Input:
     return Input(
         system=system,
@@ -107,10 +132,13 @@ def _input(system: str | None, items: Items) -> Input:
     )
 
 
-def _baselines(data: Dataset) -> dict[str, Any]:
+def _baselines(data: Dataset, metrics: Sequence[Metric]) -> dict[str, Any]:
+    # A user's function takes labels, and the random baseline has only expected counts.
+    custom = any(metric.definition.custom for metric in metrics)
     return {
         f"{name} (baseline)" if name in data.outputs else name: shape
         for name, shape in data.shaped.baselines().items()
+        if shape.guess is None or not custom
     }
 
 
@@ -142,21 +170,27 @@ def _test_systems(
 def evaluate(
     data: Dataset,
     units: Units,
-    metrics: Sequence[str],
+    metrics: Sequence[Any],
     method: Method,
     *,
     testing: bool,
     against: str | None = None,
     per_class: bool = False,
+    curves: bool = False,
 ) -> Comparison:
     """Without `testing`, only the systems' scores and intervals."""
     systems = list(data.outputs)
     pairs = _system_pairs(systems, against) if testing else []
-    baselines = _baselines(data) if testing else {}
+    chosen = list(map(data.metric, metrics or data.shaped.default_metrics))
+    if testing:
+        instead = data.shaped.substitutes
+        chosen = [
+            data.metric(instead[m.definition.name]) if m.definition.name in instead else m
+            for m in chosen
+        ]
+    baselines = _baselines(data, chosen) if testing else {}
     measurer = Measurer(data, baselines)
-    samples = {
-        m: m.samples(units) for m in measurer.measure(metrics or data.shaped.default_metrics)
-    }
+    samples = {m: m.samples(units) for m in measurer.measure(chosen)}
 
     digest = data.shaped.gold.digest()
     scores: list[Score] = []
@@ -196,6 +230,7 @@ def evaluate(
         per_class=tuple(
             _per_class(measurer, next(iter(samples)), units, method) if per_class else ()
         ),
+        curves=tuple(_curves(data) if curves else ()),
         inputs=(*gold, *(_input(name, items) for name, items in data.outputs.items())),
         warnings=tuple(dict.fromkeys(notices)),
     )

@@ -66,6 +66,19 @@ class ClassScore:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Curve:
+    """One system's `roc`, `precision-recall`, `reliability` or `interpolated-precision-recall`."""
+
+    system: str
+    kind: str
+    label: str | None = None
+    x: tuple[float | None, ...]
+    y: tuple[float | None, ...]
+    # The lowest score that counts as positive at each point; None stands above every score.
+    thresholds: tuple[float | None, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Input:
     """How one input was read. `system` is None for gold."""
 
@@ -95,5 +108,6 @@ class Comparison(Result):
     differences: tuple[Difference, ...] = ()
     baseline_differences: tuple[Difference, ...] = ()
     per_class: tuple[ClassScore, ...] = ()
+    curves: tuple[Curve, ...] = ()
     inputs: tuple[Input, ...] = ()
     warnings: tuple[Notice, ...] = ()

@@ -6,14 +6,15 @@ from typing import Any
 
 from nofluke.core.errors import InputError, check_choice
 from nofluke.core.notices import Notice, listed
-from nofluke.evaluation.align import align, line_up
+from nofluke.evaluation.align import line_up
 from nofluke.evaluation.checks import copies
 from nofluke.evaluation.options import Reading
 from nofluke.evaluation.task import Fit, Shaped, Task
 from nofluke.evaluation.tasks import TASKS
 from nofluke.evaluation.tasks.tagging import group_token_rows
 from nofluke.formats.items import Items
-from nofluke.metrics.registry import Metric, definitions_of, with_options
+from nofluke.metrics.lookup import definitions_of
+from nofluke.metrics.registry import ANY_TASK, Metric, with_options
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,9 @@ class Dataset:
     shaped: Shaped
     notices: Sequence[Notice]
 
-    def metric(self, name: str) -> Metric:
+    def metric(self, name: Any) -> Metric:
         by_task = definitions_of(name)
-        for task in (self.task, *self.shaped.views):
+        for task in (self.task, *self.shaped.views, ANY_TASK):
             if task in by_task:
                 return with_options(by_task[task], name)
         wanted = TASKS[next(iter(by_task))]
@@ -43,11 +44,11 @@ class Dataset:
     def seen_by(self, metric: Metric, shape: Any) -> Any:
         """The shape in the form that this metric takes."""
         task = metric.definition.task
-        return shape if task == self.task else self.shaped.views[task](shape)
+        return shape if task in (self.task, ANY_TASK) else self.shaped.views[task](shape)
 
 
 def _choose_task(
-    gold: Items, outputs: Sequence[Items], asked: str | None, metrics: Sequence[str]
+    gold: Items, outputs: Sequence[Items], asked: str | None, metrics: Sequence[Any]
 ) -> Task:
     if asked is not None:
         check_choice("task", asked, TASKS)
@@ -70,9 +71,10 @@ def _choose_task(
             f"Gold and outputs must hold the same kind of data: {listed(TASKS, 20, quote=False)}.",
             "Name the column to score with --gold-column or --prediction-column.",
         )
-    served = [definitions_of(name) for name in metrics]
-    fitting = (name for name in ranked if fits[name] >= Fit.POSSIBLE)
-    return TASKS[next((t for t in fitting if all(t in tasks for tasks in served)), ranked[0])]
+    served = [tasks for tasks in map(definitions_of, metrics) if ANY_TASK not in tasks]
+    fitting = (TASKS[name] for name in ranked if fits[name] >= Fit.POSSIBLE)
+    serving = (t for t in fitting if all(tasks.keys() & {t.name, *t.views} for tasks in served))
+    return next(serving, TASKS[ranked[0]])
 
 
 def _with_references(gold: Items, references: Sequence[Items], task: Task) -> Items:
@@ -92,15 +94,13 @@ def build_dataset(
     gold: Items,
     outputs: Mapping[str, Items],
     reading: Reading,
-    metrics: Sequence[str] = (),
+    metrics: Sequence[Any] = (),
     references: Sequence[Items] = (),
 ) -> Dataset:
     notices = [n for side in (gold, *references, *outputs.values()) for n in side.table.notices]
     gold, *given = map(group_token_rows, [gold, *outputs.values()])
     task = _choose_task(gold, given, reading.task, metrics)
-    gold = task.regroup(gold, given) if task.regroup else gold
-    lenient = reading.missing == "wrong"
-    gold, sides, found = align(gold, given, lenient=lenient, keep_empty=task.keep_empty)
+    gold, sides, found = task.align(gold, given, reading)
     named = dict(zip(outputs, sides, strict=True))
     found += copies(None if task.name == "scores" else gold, named)
     if references:

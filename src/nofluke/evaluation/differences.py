@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from nofluke.evaluation.comparison import Difference
-from nofluke.evaluation.inference import Inference, Test, run_tests
+from nofluke.evaluation.inference import Inference, Test, inference_for, run_tests
 from nofluke.evaluation.measure import Measured
 from nofluke.evaluation.options import Method
 from nofluke.evaluation.result import defined
@@ -55,7 +55,7 @@ def _difference(
         verdict=_verdict(pair.delta, adjusted, alpha, measured.higher_is_better),
         method=interval.method,
         standard_error=defined(interval.standard_error),
-        detectable=defined(reach * spread),
+        detectable=defined(reach * spread) if reach * spread < np.ptp(pair.a.bounds) else None,
         draws=test.draws,
         p_permutation=defined(test.p_permutation),
         p_jackknife=defined(test.p_jackknife),
@@ -77,7 +77,7 @@ def test_family(
     involved = list(dict.fromkeys(name for pair in names for name in pair))
     requests = []
     for by_name in samples.values():
-        inference = Inference([by_name[name] for name in involved], method, len(names))
+        inference = inference_for([by_name[name] for name in involved], method, len(names))
         for a, b in names:
             test = "jackknife" if a in expected_counts else method.test
             requests.append((inference, Pair(by_name[a], by_name[b]), test))

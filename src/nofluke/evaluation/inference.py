@@ -3,15 +3,16 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import InputError
 from nofluke.evaluation.options import Method
-from nofluke.stats import bootstrap, jackknife
+from nofluke.stats import bootstrap, jackknife, recomputed
 from nofluke.stats.distributions import critical_value
-from nofluke.stats.permutation import DEFAULT_DRAWS, draws_for, permutation_tests
+from nofluke.stats.permutation import DEFAULT_DRAWS, Outcome, draws_for, permutation_tests
 from nofluke.stats.proportions import bonett_price, mcnemar_exact, wilson
 from nofluke.stats.sample import Pair, Sample
 
@@ -42,7 +43,7 @@ def _t_interval(value: float, error: float, df: float, alpha: float) -> tuple[fl
     return value - half, value + half
 
 
-def _default_score_interval(sample: Sample, error: float, method: Method) -> Interval:
+def _default_score_interval(sample: Sample, error: float, method: Method, spread: str) -> Interval:
     floor, ceiling = sample.bounds
     if method.interval != "jackknife" and sample.is_binary and sample.rows.total[1]:
         return Interval(*wilson(sample.value, sample.rows.total[1], method.alpha), "wilson", error)
@@ -50,15 +51,15 @@ def _default_score_interval(sample: Sample, error: float, method: Method) -> Int
         # No unit differs from another, which in a small sample says little about the next.
         width = ceiling - floor
         if math.isinf(width):
-            return Interval(math.nan, math.nan, "jackknife-t", error)
+            return Interval(math.nan, math.nan, spread, error)
         share = min(1.0, max(0.0, (sample.value - floor) / width))
         low, high = wilson(share, sample.df + 1, method.alpha)
         return Interval(floor + width * low, floor + width * high, "wilson", error)
     low, high = np.clip(_t_interval(sample.value, error, sample.df, method.alpha), floor, ceiling)
-    return Interval(low, high, "jackknife-t", error)
+    return Interval(low, high, spread, error)
 
 
-def _default_difference_interval(pair: Pair, error: float, method: Method) -> Interval:
+def _default_difference_interval(pair: Pair, error: float, method: Method, spread: str) -> Interval:
     width = pair.a.bounds[1] - pair.a.bounds[0]
     if method.interval != "jackknife" and pair.discordant and pair.a.rows.total[1]:
         bounds = bonett_price(*pair.discordant, int(pair.a.rows.total[1]), method.alpha)
@@ -66,40 +67,62 @@ def _default_difference_interval(pair: Pair, error: float, method: Method) -> In
     if error == 0:
         # Up to this share of units could differ by the whole range and not have been sampled.
         unseen = wilson(0, pair.a.df + 1, method.alpha)[1]
-        reach = width if math.isfinite(width) else pair.observed_range or math.nan
+        reach = width if math.isfinite(width) else pair.observed_range or abs(pair.a.value)
+        reach = reach or math.nan
         low, high = pair.delta - unseen * reach, pair.delta + unseen * reach
         return Interval(max(low, -width), min(high, width), "wilson", error)
     low, high = np.clip(_t_interval(pair.delta, error, pair.a.df, method.alpha), -width, width)
-    return Interval(low, high, "jackknife-t", error)
+    return Interval(low, high, spread, error)
 
 
 class Inference:
     """Intervals and tests for one group of samples over the same units."""
 
-    def __init__(self, samples: Sequence[Sample], method: Method, family_size: int = 1) -> None:
+    least_draws = DEFAULT_DRAWS
+    # What the standard errors come from.
+    spread = "jackknife-t"
+
+    def __init__(self, samples: Sequence[Any], method: Method, family_size: int = 1) -> None:
         self.samples = samples
         self.method = method
-        self.draws = method.resamples or draws_for(family_size, method.alpha)
-        self._replicates: dict[Sample, Floats] = {}
+        self.draws = method.resamples or draws_for(family_size, method.alpha, self.least_draws)
+        self._replicates: dict[Any, Floats] = {}
         self._errors: dict[Pair, float] = {}
 
-    def replicates(self, sample: Sample) -> Floats:
+    def _draw_replicates(self, draws: int) -> Floats:
+        return bootstrap.replicates(self.samples, draws, self.method.seed)
+
+    def replicates(self, sample: Any) -> Floats:
         if not self._replicates:
             testing = self.method.test == "bootstrap"
-            draws = self.draws if testing else self.method.resamples or DEFAULT_DRAWS
-            values = bootstrap.replicates(self.samples, draws, self.method.seed)
-            self._replicates = dict(zip(self.samples, values, strict=True))
+            draws = self.draws if testing else self.method.resamples or self.least_draws
+            self._replicates = dict(zip(self.samples, self._draw_replicates(draws), strict=True))
         return self._replicates[sample]
+
+    def replicated_differences(self, pair: Pair) -> Floats:
+        return self.replicates(pair.b) - self.replicates(pair.a)
+
+    def score_error(self, sample: Any) -> float:
+        return jackknife.score_error(sample)
+
+    def _difference_error(self, pair: Pair) -> float:
+        return jackknife.difference_error(pair)
 
     def error(self, pair: Pair) -> float:
         if pair not in self._errors:
-            self._errors[pair] = jackknife.difference_error(pair)
+            self._errors[pair] = self._difference_error(pair)
         return self._errors[pair]
 
+    def _acceleration(self, subject: Any) -> float:
+        if isinstance(subject, Pair):
+            return jackknife.acceleration(*jackknife.left_out_differences(subject))
+        return jackknife.acceleration(subject.left_out, subject.rows.counts)
+
     def _bootstrap_interval(
-        self, values: Floats, observed: float, skew: float, default: Interval
+        self, subject: Any, values: Floats, observed: float, default: Interval
     ) -> Interval:
         if self.method.interval == "bca":
+            skew = self._acceleration(subject)
             low, high = bootstrap.bca_interval(values, observed, skew, self.method.alpha)
         else:
             low, high = bootstrap.percentile_interval(values, self.method.alpha)
@@ -107,23 +130,24 @@ class Inference:
             return default
         return Interval(low, high, f"bootstrap-{self.method.interval}", default.standard_error)
 
-    def score_interval(self, sample: Sample) -> Interval:
-        default = _default_score_interval(sample, jackknife.score_error(sample), self.method)
+    def score_interval(self, sample: Any) -> Interval:
+        default = _default_score_interval(
+            sample, self.score_error(sample), self.method, self.spread
+        )
         if self.method.interval not in _BOOTSTRAP_INTERVALS:
             return default
-        skew = jackknife.acceleration(sample.left_out, sample.rows.counts)
-        return self._bootstrap_interval(self.replicates(sample), sample.value, skew, default)
+        return self._bootstrap_interval(sample, self.replicates(sample), sample.value, default)
 
     def difference_interval(self, pair: Pair) -> Interval:
-        default = _default_difference_interval(pair, self.error(pair), self.method)
+        default = _default_difference_interval(pair, self.error(pair), self.method, self.spread)
         if self.method.interval not in _BOOTSTRAP_INTERVALS:
             return default
-        skew = jackknife.acceleration(*jackknife.left_out_differences(pair))
-        values = self.replicates(pair.b) - self.replicates(pair.a)
-        return self._bootstrap_interval(values, pair.delta, skew, default)
+        return self._bootstrap_interval(
+            pair, self.replicated_differences(pair), pair.delta, default
+        )
 
     def direct_test(self, pair: Pair, name: str) -> Test | None:
-        """The test's result, or None where it needs permutations."""
+        """The test's result, or None where it needs the shared permutations."""
         if math.isnan(pair.delta):
             return Test(math.nan, "none")
         if name == "mcnemar" and not pair.discordant:
@@ -135,16 +159,71 @@ class Inference:
             return Test(mcnemar_exact(*pair.discordant), "mcnemar-exact")
         if name == "jackknife":
             p = jackknife.jackknife_p(pair, self.error(pair))
-            return Test(p, "jackknife-t", p_jackknife=p)
+            return Test(p, self.spread, p_jackknife=p)
         if name == "bootstrap":
-            values = self.replicates(pair.b) - self.replicates(pair.a)
+            values = self.replicated_differences(pair)
             p = bootstrap.bootstrap_p(values, pair.delta, pair.tolerance, "two-sided")
             return Test(p, "bootstrap", len(values))
         return None
 
+    def from_permutation(self, pair: Pair, name: str, outcome: Outcome) -> Test:
+        if name == "auto" and not pair.is_mean:
+            # Permutation also rejects for systems that differ in kind but not in score.
+            second = jackknife.jackknife_p(pair, self.error(pair))
+            label = f"permutation+{self.spread.partition('-')[0]}"
+            return Test(float(np.fmax(outcome.p, second)), label, outcome.draws, outcome.p, second)
+        label = "permutation" if outcome.draws else "permutation-exact"
+        return Test(outcome.p, label, outcome.draws, outcome.p)
+
+
+class RecomputedInference(Inference):
+    """The second route, for measures that must be recomputed on every draw."""
+
+    least_draws = 2_000
+
+    def __init__(self, samples: Sequence[Any], method: Method, family_size: int = 1) -> None:
+        super().__init__(samples, method, family_size)
+        self._linear = samples[0].influence is not None
+        self.spread = "delong" if self._linear else "bootstrap-se"
+
+    def _draw_replicates(self, draws: int) -> Floats:
+        return recomputed.replicates(self.samples, draws, self.method.seed)
+
+    def score_error(self, sample: Any) -> float:
+        if self._linear:
+            return recomputed.linear_error(sample.effects, sample)
+        return recomputed.bootstrap_error(self.replicates(sample), len(sample))
+
+    def _difference_error(self, pair: Any) -> float:
+        if self._linear:
+            return recomputed.linear_error(pair.b.effects - pair.a.effects, pair.a)
+        return recomputed.bootstrap_error(self.replicated_differences(pair), len(pair.a))
+
+    def _acceleration(self, subject: Any) -> float:
+        left_out = (
+            subject.b.left_out - subject.a.left_out
+            if isinstance(subject, Pair)
+            else subject.left_out
+        )
+        return jackknife.acceleration(left_out, np.ones(len(left_out), int))
+
+    def direct_test(self, pair: Pair, name: str) -> Test | None:
+        if test := super().direct_test(
+            pair, "jackknife" if self._linear and name == "auto" else name
+        ):
+            return test
+        stop_early = self.method.resamples is None
+        outcome = recomputed.permutation_test(pair, self.draws, self.method.seed, stop_early)
+        return self.from_permutation(pair, name, outcome)
+
+
+def inference_for(samples: Sequence[Any], method: Method, family_size: int = 1) -> Inference:
+    additive = not samples or isinstance(samples[0], Sample)
+    return (Inference if additive else RecomputedInference)(samples, method, family_size)
+
 
 def run_tests(requests: Sequence[tuple[Inference, Pair, str]]) -> list[Test]:
-    """Run each named test. All permutation tests share their draws."""
+    """Run each named test. All permutation tests of additive metrics share their draws."""
     tests = [inference.direct_test(pair, name) for inference, pair, name in requests]
     waiting = [number for number, test in enumerate(tests) if test is None]
     if waiting:
@@ -157,11 +236,5 @@ def run_tests(requests: Sequence[tuple[Inference, Pair, str]]) -> list[Test]:
         )
         for number, outcome in zip(waiting, outcomes, strict=True):
             inference, pair, name = requests[number]
-            label = "permutation" if outcome.draws else "permutation-exact"
-            tests[number] = Test(outcome.p, label, outcome.draws, outcome.p)
-            if name == "auto" and not pair.is_mean:
-                # Permutation also rejects for systems that differ in kind but not in score.
-                second = jackknife.jackknife_p(pair, inference.error(pair))
-                p = float(np.fmax(outcome.p, second))
-                tests[number] = Test(p, "permutation+jackknife", outcome.draws, outcome.p, second)
+            tests[number] = inference.from_permutation(pair, name, outcome)
     return [test for test in tests if test is not None]

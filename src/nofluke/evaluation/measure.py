@@ -1,6 +1,6 @@
 """Applying metrics to a data set: one pass over the data for each kind of statistics."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from nofluke.evaluation.units import Units
 from nofluke.metrics.metric import Scorer, Statistics
 from nofluke.metrics.names import spell
 from nofluke.metrics.registry import Metric
+from nofluke.stats.recomputed import Recomputed
 from nofluke.stats.sample import Sample
 
 
@@ -40,8 +41,15 @@ class Measured:
         name = self.metric.definition.name
         return "|".join([name, *settings, f"gold:{gold_digest}", f"nofluke:{VERSION}"])
 
-    def samples(self, units: Units) -> dict[str, Sample]:
+    def samples(self, units: Units) -> dict[str, Any]:
         bounds = self.scorer.bounds or self.metric.definition.bounds
+        if recompute := self.scorer.recompute:
+            return {
+                name: Recomputed(
+                    rows.full(), units.of_item, recompute, self.scorer.influence, units.df, bounds
+                )
+                for name, rows in self.rows.items()
+            }
         return {
             name: Sample(units.sum(rows), self.scorer.score, units.df, self.scorer.is_ratio, bounds)
             for name, rows in self.rows.items()
@@ -56,10 +64,8 @@ class Measurer:
         self.shapes = {**dict(zip(data.outputs, data.shaped.outputs, strict=True)), **extra}
         self._statistics: dict[Statistics, list[Rows]] = {}
 
-    def measure(self, names: Sequence[str]) -> list[Measured]:
-        # Every name is checked before any slow work starts.
-        metrics = {metric.name: metric for metric in map(self.data.metric, names)}
-        return [self._apply(metric) for metric in metrics.values()]
+    def measure(self, metrics: Iterable[Metric]) -> list[Measured]:
+        return [self._apply(metric) for metric in {m.name: m for m in metrics}.values()]
 
     def _apply(self, metric: Metric) -> Measured:
         gold = self.data.seen_by(metric, self.data.shaped.gold)

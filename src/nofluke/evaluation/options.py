@@ -1,5 +1,6 @@
 """What the user chose: how to read the input, and how to draw conclusions."""
 
+import math
 import numbers
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from nofluke.formats.offsets import OFFSET_UNITS
 
 TESTS = ("auto", "permutation", "mcnemar", "jackknife", "bootstrap")
 INTERVALS = ("auto", "jackknife", "percentile", "bca")
+LOG_BASES = {"e": math.e, "2": 2.0, "10": 10.0}
 MISSING = ("error", "wrong")
 
 
@@ -24,10 +26,13 @@ class Reading:
     system_column: str | None = None
     missing: str = "error"
     offsets: str = "characters"
+    log_base: str | None = None
 
     def __post_init__(self) -> None:
         check_choice("way to treat missing items", self.missing, MISSING)
         check_choice("unit of offsets", self.offsets, OFFSET_UNITS)
+        if self.log_base is not None:
+            check_choice("log base", self.log_base, LOG_BASES)
 
 
 def check_alpha(alpha: float) -> None:

@@ -1,14 +1,16 @@
 """What a task is: how to recognise one data shape in aligned items, and how to build it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
 from nofluke.core.arrays import Ints
 from nofluke.core.notices import Notice
+from nofluke.evaluation.align import Aligned, align
 from nofluke.evaluation.options import Reading
 from nofluke.formats.items import Items
+from nofluke.metrics.curves import Points
 
 
 class Fit(IntEnum):
@@ -38,6 +40,10 @@ class Shaped:
     # The gold count of each class, and the metric names that score one, with {} for the class.
     classes: Mapping[str, int] = field(default_factory=dict)
     class_metrics: tuple[str, ...] = ()
+    # From gold and one output to its curves.
+    curves: Callable[[Any, Any], Iterable[Points]] | None = None
+    # Metrics that cannot be compared between these systems, and what stands in for each.
+    substitutes: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,6 @@ class Task:
     needs: str
     fit: Callable[[Items, Sequence[Items]], Fit]
     shape: Callable[[Items, Sequence[Items], Reading], Shaped]
-    # Whether an empty gold line can be an item.
-    keep_empty: bool = False
-    # Reshapes gold, in view of the outputs, before they are aligned.
-    regroup: Callable[[Items, Sequence[Items]], Items] | None = None
+    align: Callable[[Items, Sequence[Items], Reading], Aligned] = align
+    # Other tasks whose metrics it can serve.
+    views: tuple[str, ...] = ()

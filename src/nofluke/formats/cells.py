@@ -48,6 +48,13 @@ def to_number(cell: Any) -> float | None:
     return math.nan if text in _ABSENT else _OUTCOMES.get(text)
 
 
+def _has_underscore(cells: Sequence[Any]) -> bool:
+    try:
+        return "_" in "".join(cells)
+    except TypeError:
+        return any("_" in cell for cell in cells if isinstance(cell, str))
+
+
 def to_numbers(
     cells: Sequence[Any], place: Callable[[int], str], *, decimal_comma: bool = False
 ) -> Floats:
@@ -55,7 +62,7 @@ def to_numbers(
     try:
         quick = np.array(cells, float)
         # NumPy would also take `1_0`.
-        if quick.ndim == 1 and np.isfinite(quick).all() and "_" not in "".join(map(str, cells)):
+        if quick.ndim == 1 and np.isfinite(quick).all() and not _has_underscore(cells):
             return quick
     except (ValueError, TypeError, OverflowError):
         pass

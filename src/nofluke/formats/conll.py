@@ -7,7 +7,7 @@ from itertools import chain
 
 from nofluke.core.notices import counted
 from nofluke.formats.format import Format, Match
-from nofluke.formats.source import Source
+from nofluke.formats.source import Source, split_columns
 from nofluke.formats.table import Table, is_heading, numbered
 
 _BLANK_LINE = re.compile(r"\n[ \t]+(?=\n|$)")
@@ -37,14 +37,8 @@ def _fields(line: str, width: int) -> list[str]:
 
 
 def _columns(source: Source, line: int, block: str, width: int) -> Sequence[Sequence[str]]:
-    # One split for the whole sentence; the marker shows whether each line had every field.
-    fields = block.replace("\n", " \x00 ").split()
-    breaks = block.count("\n")
-    if (
-        len(fields) == breaks * (width + 1) + width
-        and fields[width :: width + 1].count("\x00") == breaks
-    ):
-        return [fields[i :: width + 1] for i in range(width)]
+    if columns := split_columns(block, width):
+        return columns
     rows = [_fields(text, width) for text in block.split("\n")]
     for number, row in enumerate(rows, line):
         if len(row) != width:

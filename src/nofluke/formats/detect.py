@@ -1,13 +1,33 @@
 """Choosing a file's format from its content, and reading it."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from nofluke.core.errors import InputError, check_choice
-from nofluke.formats import conll, delimited, lines, parquet, records, tagged, xlsx
+from nofluke.formats import (
+    bracketed,
+    conll,
+    conll2012,
+    conllu,
+    delimited,
+    inspect_ai,
+    lines,
+    lm_eval,
+    logprobs,
+    parquet,
+    records,
+    squad,
+    tagged,
+    transcripts,
+    trec,
+    xlsx,
+)
 from nofluke.formats.format import Format, Match
-from nofluke.formats.source import Source
+from nofluke.formats.logs import log_table
+from nofluke.formats.source import Source, plain_name
 from nofluke.formats.table import Table
 from nofluke.formats.values import table_from_value
 
@@ -15,21 +35,33 @@ from nofluke.formats.values import table_from_value
 FORMATS: list[Format] = [
     parquet.PARQUET,
     xlsx.XLSX,
+    inspect_ai.INSPECT,
+    lm_eval.LM_EVAL,
+    squad.SQUAD,
     records.JSON_LINES,
     records.JSON,
+    conll2012.CONLL_2012,
+    conllu.CONLLU,
+    bracketed.TREES,
+    trec.TREC,
+    logprobs.LOGPROBS,
     conll.CONLL,
     delimited.TSV,
     delimited.CSV,
     tagged.WORD_TAG,
     tagged.TAGS,
+    transcripts.TRN,
+    transcripts.ID_TEXT,
     lines.LINES,
 ]
+_BY_NAME = {format.name: format for format in FORMATS}
+_LOG_READERS = {inspect_ai.INSPECT: inspect_ai.read_log, lm_eval.LM_EVAL: lm_eval.read_log}
+_ENTRY_POINTS = "nofluke.formats"
+# Looking for plug-ins takes time, so these extensions are never theirs.
+_OWN_SUFFIXES = ("", "txt", "csv", "tsv", "json", "jsonl", "conll", "conllu", "parquet", "xlsx")
 
 
 def _choose(source: Source, asked: str | None, like: str | None) -> Format:
-    by_name = {format.name: format for format in FORMATS}
-    if asked is not None:
-        check_choice("format", asked, by_name)
     for format in FORMATS:
         if format.binary and format.sniff(source):
             return format
@@ -37,8 +69,8 @@ def _choose(source: Source, asked: str | None, like: str | None) -> Format:
         raise InputError(
             f"{source.name} is empty", "Check that the step which writes it has finished."
         )
-    if asked is not None:
-        return by_name[asked]
+    if asked is not None and not _BY_NAME[asked].binary:
+        return _BY_NAME[asked]
     ranks: dict[Format, tuple[Match, bool]] = {}
     for format in FORMATS:
         match = Match.NO if format.binary else format.sniff(source)
@@ -50,18 +82,54 @@ def _choose(source: Source, asked: str | None, like: str | None) -> Format:
     return max(ranks, key=ranks.__getitem__)
 
 
+def _plugin(path: Any, asked: str | None) -> tuple[str, Callable[[str], Any]] | None:
+    """Another package's reader, chosen by --format or by the file's extension."""
+    name = asked or plain_name(path).suffix.lower().removeprefix(".")
+    if asked in _BY_NAME or (asked is None and name in _OWN_SUFFIXES):
+        return None
+    from importlib.metadata import entry_points
+
+    declared = {entry.name: entry for entry in entry_points(group=_ENTRY_POINTS)}
+    if asked is not None:
+        check_choice("format", asked, [*_BY_NAME, *declared])
+    return (name, declared[name].load()) if name in declared else None
+
+
+def _read_folder(folder: Any) -> Table:
+    logs = []
+    for path in sorted(Path(folder).rglob("*")):
+        if path.is_file() and plain_name(str(path)).suffix in (".eval", ".json", ".jsonl"):
+            source = Source.open(path)
+            reader = next(
+                (read for format, read in _LOG_READERS.items() if format.sniff(source)), None
+            )
+            logs += [reader(source)] if reader else []
+    if not logs:
+        raise InputError(
+            f"{folder} is a folder, with no logs of lm-evaluation-harness or Inspect",
+            f"Name its files, as in {os.path.join(folder, '*')}",
+        )
+    return log_table(os.fspath(folder), logs)
+
+
 def is_path(value: Any) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
 def read_table(value: Any, name: str, format: str | None = None, like: str | None = None) -> Table:
     """Read a path or a Python value. `like` is the gold file's format, for a system's file."""
-    if is_path(value):
+    if not is_path(value):
+        table = table_from_value(name, value)
+    elif os.path.isdir(value):
+        table = _read_folder(value)
+    elif (plugin := _plugin(value, format)) and os.path.exists(value):
+        table = replace(
+            table_from_value(os.fspath(value), plugin[1](os.fspath(value))), format=plugin[0]
+        )
+    else:
         source = Source.open(value)
         table = _choose(source, format, like).read(source)
         table = replace(table, notices=[*source.notices, *table.notices])
-    else:
-        table = table_from_value(name, value)
     if not len(table):
         raise InputError(f"{table.source} has no items", "Give it one for each test item.")
     return table

@@ -133,7 +133,8 @@ def gold_items(table: Table, asked: str | None, asked_id: str | None) -> Items:
     if asked is not None and len(table.columns) > 1:
         return _items(table, table.require(asked), key)
     column = _value_column(table, "gold", key, (names.GOLD, names.EITHER, names.OUTPUT))
-    return _items(table, column, key)
+    # Hugging Face's SQuAD keeps the answers' texts one level down.
+    return _items(table, f"{column}.text" if f"{column}.text" in table.columns else column, key)
 
 
 def prediction_columns(table: Table) -> list[str]:
@@ -143,7 +144,10 @@ def prediction_columns(table: Table) -> list[str]:
     patterned = [
         name for name in table.columns if _PREDICTED.fullmatch(fold(name)) and "." not in name
     ]
-    return table.matching(names.PREDICTION) or table.matching(names.OUTPUT) or patterned
+    scored = table.matching(names.PROBABILITIES) or table.matching(names.LOGPROBS)
+    return (
+        table.matching(names.PREDICTION) or table.matching(names.OUTPUT) or patterned or scored[:1]
+    )
 
 
 def prediction_items(

@@ -11,6 +11,10 @@ from nofluke.formats.format import Format, Match
 from nofluke.formats.source import Source
 from nofluke.formats.table import ID, Table, fold, is_heading
 
+WHOLE = "value"
+_WHOLE_ROLES = {"gold": WHOLE, "prediction": WHOLE}
+_FEW_KEYS = 50
+
 
 def parse_json(source: Source, text: str, line: int = 1, *, unique_keys: bool = False) -> Any:
     def refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -47,12 +51,22 @@ def record_columns(records: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
     columns = {}
     for key in {key: None for record in records for key in record}:
         columns[str(key)] = cells = [record.get(key) for record in records]
-        if isinstance(cells[0], dict) and len(cells[0]) <= 50:
+        if isinstance(cells[0], dict) and len(cells[0]) <= _FEW_KEYS:
             for inner in cells[0]:
                 columns[f"{key}.{inner}"] = [
                     cell.get(inner) if isinstance(cell, dict) else None for cell in cells
                 ]
     return columns
+
+
+def _are_numbers(values: list[Any]) -> bool:
+    """Objects of numbers under unknown keys are values themselves: rankings or probabilities."""
+    objects = (value for value in values[:20] if isinstance(value, dict))
+    return all(
+        isinstance(cell, int | float) and not is_heading(str(key))
+        for value in objects
+        for key, cell in value.items()
+    )
 
 
 def table_from_list(
@@ -68,6 +82,11 @@ def table_from_list(
                 f"{plain.place(row)}: {quoted(value)} is not an object, as the first item is",
                 "Give every item the same form.",
             )
+    if len(values[0]) > 1 and _are_numbers(values):
+        # The keys may be columns after all, which the user can then name.
+        keys = list(values[0]) if len(values[0]) <= _FEW_KEYS else []
+        columns = {str(key): [value.get(key) for value in values] for key in keys}
+        return Table(name, format, columns | {WHOLE: values}, lines, word, roles=_WHOLE_ROLES)
     return Table(name, format, record_columns(values), lines, word)
 
 
@@ -85,11 +104,11 @@ def table_from_mapping(name: str, format: str, mapping: dict[Any, Any]) -> Table
             return table_from_list(name, format, values)
         if is_heading(key):
             return Table(name, format, lists, row_word="item")
-    inner = table_from_list(name, format, list(mapping.values()))
-    if not inner.named:
-        columns = {"id": list(mapping), "value": inner.columns["1"]}
-        roles = {"id": "id", "gold": "value", "prediction": "value"}
-        return Table(name, format, columns, row_word="item", roles=roles)
+    values = list(mapping.values())
+    if _are_numbers(values):
+        columns = {"id": list(mapping), WHOLE: values}
+        return Table(name, format, columns, row_word="item", roles={"id": "id", **_WHOLE_ROLES})
+    inner = table_from_list(name, format, values)
     if any(fold(column) in ID for column in inner.columns):
         return inner
     return Table(name, format, {"id": list(mapping), **inner.columns}, row_word="item")

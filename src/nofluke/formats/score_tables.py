@@ -9,6 +9,7 @@ from nofluke.core.notices import Notice, listed
 from nofluke.formats import table as names
 from nofluke.formats.cells import is_scalar, spell, to_number, to_numbers
 from nofluke.formats.items import Items, id_column
+from nofluke.formats.records import WHOLE, record_columns
 from nofluke.formats.table import Table, fold
 
 # Rows that differ in one of these are different scores of an item, not repeats of it.
@@ -85,12 +86,12 @@ def _item_ids(table: Table, key: str | None, systems: list[str]) -> list[str]:
     ids = [spell(cell).strip() for cell in table.columns[key]]
     if "" in ids:
         raise InputError(f"{table.place(ids.index(''))}: the id is empty", "Give each row an id.")
-    if fold(ids[-1]) in _SUMMARIES:
+    if fold(ids[-1]) in _SUMMARIES and not table.facts.get("log"):
         raise InputError(
             f"{table.place(len(ids) - 1)}: the row {ids[-1]!r} looks like a summary, not an item",
             "Remove it, or give it another id if it is an item.",
         )
-    subsets = _varying(table, _SUBSET, key)
+    subsets = [] if table.facts.get("log") else _varying(table, _SUBSET, key)
     qualified = ["/".join(parts) for parts in zip(*subsets, ids, strict=True)]
     return qualified if len(set(qualified)) > len(set(ids)) else ids
 
@@ -119,6 +120,10 @@ def read_scores(
     may_be_wide: bool,
 ) -> dict[str | None, Items]:
     """Each system's items, by its name in the table; None where the table is one system's."""
+    last = table.columns.get(WHOLE, [None])
+    if "gold" in table.roles and all(isinstance(cell, dict) for cell in last):
+        kept = {"id": table.columns["id"]} if "id" in table.roles else {}
+        table = replace(table, columns=kept | record_columns(last), named=True, roles={})
     key = _score_id_column(table, asked_id)
     by_system = table.require(asked_system) if asked_system else None
     by_system = by_system or next(iter(table.matching(names.SYSTEM)), None)
@@ -180,5 +185,6 @@ def _as_items(table: Table, column: str, system: _System, key: str | None) -> It
         table.named,
         tasks=("scores",),
         notices=table.notices,
+        facts=table.facts,
     )
     return Items(by_item, column, columns[column], key)

@@ -43,6 +43,20 @@ def split_lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
+def split_columns(text: str, width: int, separator: str | None = None) -> list[list[str]] | None:
+    """The columns of lines that each have `width` fields, or None if some line does not."""
+    # One split for all lines; the marker shows whether each line had every field.
+    gap = separator or " "
+    fields = text.replace("\n", f"{gap}\x00{gap}").split(separator)
+    breaks = text.count("\n")
+    if (
+        len(fields) != breaks * (width + 1) + width
+        or fields[width :: width + 1].count("\x00") != breaks
+    ):
+        return None
+    return [fields[i :: width + 1] for i in range(width)]
+
+
 class Source:
     def __init__(self, name: str, data: bytes) -> None:
         self.name = name

@@ -16,7 +16,7 @@ def _names(words: str) -> tuple[str, ...]:
 # Column names by role, most telling first, as `fold` spells them.
 ID = _names(
     "id item_id example_id sample_id instance_id question_id qid uid guid segment_id seg_id "
-    "utterance_id utt_id tweet_id task_id item"
+    "utterance_id utt_id tweet_id task_id item doc_key"
 )
 GOLD = _names(
     "gold gold_label gold_labels gold_tags gold_tag gold_spans true truth true_label y_true "
@@ -25,11 +25,12 @@ GOLD = _names(
 PREDICTION = _names(
     "prediction predictions pred preds predicted y_pred y_hat predicted_label pred_label "
     "predicted_labels pred_labels pred_tags predicted_tags pred_tag pred_spans predicted_spans "
-    "prediction_text hypothesis hyp system_output model_output candidate mt"
+    "prediction_text hypothesis hyp system_output model_output candidate mt "
+    "predicted_clusters"
 )
 OUTPUT = ("output", "response", "completion", "generated", "generation", "generated_text")
 EITHER = _names(
-    "label labels target targets answer answers tag tags ner_tags spans entities class y"
+    "label labels target targets answer answers tag tags ner_tags spans entities class y clusters"
 )
 CONTENT = ("translation", "summary", "transcript", "transcription", "text", "sentence")
 TOKENS = ("tokens", "words", "token", "word")
@@ -44,8 +45,27 @@ SYSTEM = ("system", "model", "system_name", "model_name", "system_id", "model_id
 SCORE = _names(
     "score value correct is_correct pass passed pass1 rating acc accuracy result reward comet"
 )
+COSTS = ("nll", "nlls", "surprisal", "surprisals")
+LOGPROBS = COSTS + _names(
+    "logprobs token_logprobs log_probs logprob log_prob log_likelihood loglikelihood"
+)
+PROBABILITIES = _names("probabilities probability probs prob proba y_prob y_proba y_score logits")
+NOT_CLASSES = ID + GOLD + PREDICTION + EITHER + CONTEXT + DOCUMENT
 
-_KNOWN = {*ID, *GOLD, *PREDICTION, *OUTPUT, *EITHER, *CONTENT, *TOKENS, *SYSTEM, *SCORE, "doc_id"}
+_KNOWN = {
+    *LOGPROBS,
+    *PROBABILITIES,
+    *ID,
+    *GOLD,
+    *PREDICTION,
+    *OUTPUT,
+    *EITHER,
+    *CONTENT,
+    *TOKENS,
+    *SYSTEM,
+    *SCORE,
+    "doc_id",
+}
 # These are likelier to be a label in the first row than a heading.
 _KNOWN -= {"true", "y", "correct", "pass", "passed", "mt", "acc"}
 
@@ -81,6 +101,8 @@ class Table:
     tasks: tuple[str, ...] = ()
     decimal_comma: bool = False
     notices: Sequence[Notice] = ()
+    # What else the format knows, for the task that reads it.
+    facts: Mapping[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))

@@ -15,7 +15,7 @@ _FORMAT = "python"
 def _plain(value: Any) -> Any:
     if hasattr(value, "tolist") or hasattr(value, "to_list"):
         value = value.to_list() if hasattr(value, "to_list") else value.tolist()
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | set | frozenset):
         return (
             value if type(value) is list and set(map(type, value)) <= {str} else plain_list(value)
         )

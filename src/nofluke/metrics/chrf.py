@@ -9,7 +9,7 @@ from nofluke.core.arrays import Floats, Ints, divide
 from nofluke.core.errors import InputError
 from nofluke.core.rows import Rows
 from nofluke.core.shapes import Texts
-from nofluke.metrics.metric import PERCENT_RANGE, Scorer, Statistics
+from nofluke.metrics.metric import PERCENT_RANGE, Scorer, Statistics, f_measure
 from nofluke.metrics.registry import register
 from nofluke.metrics.segments import best_by_item, lowered, over_chunks, reference_count
 from nofluke.text.ngrams import Coded, code_characters, code_words, ngram_counts, ngram_matches
@@ -68,20 +68,16 @@ def _statistics(
     return over_chunks("chrF", gold, outputs, compute, threads=2)
 
 
-def _f_score(precision: Floats, recall: Floats, beta: float, undefined: float) -> Floats:
-    return divide((1 + beta**2) * precision * recall, beta**2 * precision + recall, undefined)
-
-
 def _score(totals: Floats, beta: float, eps_smoothing: bool) -> Floats:
     # The steps keep sacreBLEU's order, so that rounding picks the same one of tied references.
     matches, produced, expected = np.split(np.ascontiguousarray(np.moveaxis(totals, -1, 0)), 3)
     if eps_smoothing:
         precision, recall = divide(matches, produced, _EPSILON), divide(matches, expected, _EPSILON)
-        return 100 * _f_score(precision, recall, beta, _EPSILON).sum(axis=0) / len(matches)
+        return 100 * f_measure(precision, recall, beta, _EPSILON).sum(axis=0) / len(matches)
     orders = np.maximum(((produced > 0) & (expected > 0)).sum(axis=0), 1)
     precision = (matches / np.maximum(produced, 1)).sum(axis=0) / orders
     recall = (matches / np.maximum(expected, 1)).sum(axis=0) / orders
-    return 100 * _f_score(precision, recall, beta, 0.0)
+    return 100 * f_measure(precision, recall, beta, 0.0)
 
 
 @register(

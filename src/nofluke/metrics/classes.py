@@ -4,6 +4,7 @@ Rows hold three blocks with a column for each class: correct, predicted and gold
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,7 +13,7 @@ from nofluke.core.arrays import Floats, Ints, divide
 from nofluke.core.errors import InputError, nearest
 from nofluke.core.notices import Notice, counted, listed
 from nofluke.core.rows import Rows, dense, tally
-from nofluke.core.shapes import digest_of
+from nofluke.core.shapes import Labels, LabelSets, digest_of
 from nofluke.metrics.metric import Scorer, Statistics, ratio, ratio_or_zero
 from nofluke.metrics.registry import register
 
@@ -21,6 +22,15 @@ AVERAGES = {
     "micro": "over all classes' counts together",
     "macro": "for each class, then the plain mean",
     "weighted": "for each class, then the mean weighted by gold counts",
+}
+
+_POSITIVE = {
+    "1": "0",
+    "1.0": "0.0",
+    "true": "false",
+    "yes": "no",
+    "positive": "negative",
+    "pos": "neg",
 }
 
 # With fewer gold examples of a class, no interval for its share is known to hold its level.
@@ -89,6 +99,22 @@ def find_class(name: str, classes: Sequence[str]) -> int:
             f"The classes are {listed(filter(None, classes), 12)}.",
         )
     return classes.index(name)
+
+
+def positive_class(classes: Sequence[str], support: Sequence[int], wanted: str | None) -> int:
+    if wanted is not None:
+        return find_class(wanted, classes)
+    present = {name.lower() for name, count in zip(classes, support, strict=True) if count}
+    for number, name in enumerate(classes):
+        negative = _POSITIVE.get(name.lower())
+        if negative and (present <= {name.lower(), negative} or present == {name, "-1"}):
+            return number
+    example = classes[int(np.argmax(support))]
+    raise InputError(
+        "a metric for one class needs to know which class",
+        f"The classes are {listed(filter(None, classes), 12)}.",
+        f"Name one, as in 'f1(class={example})', or take an average such as macro_f1.",
+    )
 
 
 def choose_classes(classes: Sequence[str], support: Ints, wanted: str, exclude: str | None) -> Ints:
@@ -164,3 +190,27 @@ def class_scorer(
         select=partial(_pool, chosen=chosen, blocks=(0, 1, 2)),
         details=lambda t: {"correct": t[0], "predicted": t[1], "gold": t[2]},
     )
+
+
+def averaged_scorer(
+    statistics: Statistics,
+    gold: Labels | LabelSets,
+    measure: str,
+    average: str,
+    beta: float,
+    classes: str | None,
+    exclude: str | None,
+) -> Scorer:
+    support = gold.support()
+    wanted = classes or ("all" if average == "micro" else "gold")
+    chosen = choose_classes(gold.classes, support, wanted, exclude)
+    return class_scorer(statistics, gold.classes, support, chosen, measure, average, beta)
+
+
+def one_class_scorer(
+    statistics: Statistics, gold: Labels | LabelSets, measure: str, beta: float, wanted: str | None
+) -> Scorer:
+    support = gold.support()
+    chosen = np.array([positive_class(gold.classes, support.tolist(), wanted)])
+    scorer = class_scorer(statistics, gold.classes, support, chosen, measure, "micro", beta)
+    return replace(scorer, settings={"class": gold.classes[chosen[0]]})

@@ -1,21 +1,17 @@
 """Metrics for labels: classification and tagging."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from nofluke.core.arrays import Floats, divide, owners
-from nofluke.core.errors import InputError
-from nofluke.core.notices import listed
 from nofluke.core.rows import Rows, distinct_codes
 from nofluke.core.shapes import Labels
 from nofluke.metrics.classes import (
     AVERAGES,
-    choose_classes,
-    class_scorer,
+    averaged_scorer,
     count_rows,
-    find_class,
+    one_class_scorer,
     register_measures,
     split_counts,
 )
@@ -23,14 +19,6 @@ from nofluke.metrics.metric import Scorer, each
 from nofluke.metrics.registry import register
 
 _SKLEARN = "scikit-learn"
-_POSITIVE = {
-    "1": "0",
-    "1.0": "0.0",
-    "true": "false",
-    "yes": "no",
-    "positive": "negative",
-    "pos": "neg",
-}
 
 
 def _by_item(gold: Labels, rows: Rows) -> Rows:
@@ -87,26 +75,7 @@ def _averaged(
     only some system gives; micro's default) or a list `a|b`; `exclude` takes a list too. Every
     system gets the same classes, whereas scikit-learn lets each system's labels add to them.
     """
-    support = gold.support()
-    wanted = classes or ("all" if average == "micro" else "gold")
-    chosen = choose_classes(gold.classes, support, wanted, exclude)
-    return class_scorer(CLASS_COUNTS, gold.classes, support, chosen, measure, average, beta)
-
-
-def positive_class(classes: Sequence[str], support: Sequence[int], wanted: str | None) -> int:
-    if wanted is not None:
-        return find_class(wanted, classes)
-    present = {name.lower() for name, count in zip(classes, support, strict=True) if count}
-    for number, name in enumerate(classes):
-        negative = _POSITIVE.get(name.lower())
-        if negative and (present <= {name.lower(), negative} or present == {name, "-1"}):
-            return number
-    example = classes[int(np.argmax(support))]
-    raise InputError(
-        "a metric for one class needs to know which class",
-        f"The classes are {listed(filter(None, classes), 12)}.",
-        f"Name one, as in 'f1(class={example})', or take an average such as macro_f1.",
-    )
+    return averaged_scorer(CLASS_COUNTS, gold, measure, average, beta, classes, exclude)
 
 
 def _one_class(
@@ -118,10 +87,7 @@ def _one_class(
     beta: float = 1.0,
 ) -> Scorer:
     """`class` names it; for labels such as 0 and 1, or no and yes, it is the positive one."""
-    support = gold.support()
-    chosen = np.array([positive_class(gold.classes, support.tolist(), class_)])
-    scorer = class_scorer(CLASS_COUNTS, gold.classes, support, chosen, measure, "micro", beta)
-    return replace(scorer, settings={"class": gold.classes[chosen[0]]})
+    return one_class_scorer(CLASS_COUNTS, gold, measure, beta, class_)
 
 
 register_measures("{}", "labels", _SKLEARN, "of one class", _one_class)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from numpy.typing import ArrayLike
+
 from nofluke.core.arrays import Floats, divide
 from nofluke.core.notices import Notice
 from nofluke.core.rows import Rows
@@ -49,6 +51,22 @@ def ratio_or_zero(totals: Floats) -> Floats:
     return divide(totals[..., 0], totals[..., 1], 0.0)
 
 
+def f_measure(
+    precision: Floats, recall: Floats, beta: float = 1.0, undefined: float = 0.0
+) -> Floats:
+    return divide((1 + beta**2) * precision * recall, beta**2 * precision + recall, undefined)
+
+
+def columns(*chosen: int) -> Callable[[Rows], Rows]:
+    """A `select` that keeps these columns."""
+    return lambda rows: Rows.of(rows.distinct[:, chosen]).take(rows.index)
+
+
+def mean_rows(values: ArrayLike) -> Rows:
+    """The rows of a metric that is a plain mean over items."""
+    return Rows.of_columns(values, 1)
+
+
 @dataclass(frozen=True)
 class Scorer:
     """A metric with its options settled for one data set."""
@@ -65,10 +83,15 @@ class Scorer:
     details: Callable[[Floats], Mapping[str, float]] | None = None
     # Says where one system's score rests on a convention for 0/0.
     convention: Callable[[Floats], str | None] | None = None
+    # For a measure that does not add up, in place of `score`: from the rows of all items to a
+    # function of their weights (draws x items), which gives a value for each draw.
+    recompute: Callable[[Floats], Callable[[Floats], Floats]] | None = None
+    # With `recompute`: each item's first-order effect, whose squares sum to the variance.
+    influence: Callable[[Floats], Floats] | None = None
     # These override the registration where options or data decide them.
     bounds: tuple[float, float] | None = None
     higher_is_better: bool | None = None
 
     @property
     def is_ratio(self) -> bool:
-        return self.score in (ratio, ratio_or_zero)
+        return self.recompute is None and self.score in (ratio, ratio_or_zero)

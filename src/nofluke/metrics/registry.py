@@ -8,11 +8,16 @@ import typing
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from nofluke.core.errors import InputError, check_choice, nearest
 from nofluke.metrics.metric import UNIT_RANGE, Scorer
 from nofluke.metrics.names import parse_name, print_name
+
+if TYPE_CHECKING:
+    from nofluke.metrics.custom import Custom
+
+ANY_TASK = "any"
 
 Builder = TypeVar("Builder", bound=Callable[..., Scorer])
 
@@ -55,7 +60,7 @@ class Option:
 class Definition:
     name: str
     task: str
-    build: Callable[..., Scorer]
+    build: Callable[..., Scorer] | None
     # The first paragraph is the summary; the rest gives the formula and any differences.
     description: str
     reference: str
@@ -64,9 +69,13 @@ class Definition:
     # Whether reports show the value times 100, as they do for proportions.
     percent: bool = True
     fixed: tuple[str, ...] = ()
+    # A user's function, in place of `build`. It takes any options.
+    custom: "Custom | None" = None
 
     @cached_property
     def options(self) -> dict[str, Option]:
+        if self.build is None:
+            return {}
         return {
             name.rstrip("_"): Option(name, parameter.annotation, parameter.default)
             for name, parameter in inspect.signature(self.build).parameters.items()
@@ -86,6 +95,11 @@ class Metric:
         return print_name(self.definition.name, self.given)
 
     def build(self, gold: Any, outputs: Sequence[Any]) -> Scorer:
+        if self.definition.build is None:
+            from nofluke.metrics.custom import build_custom
+
+            assert self.definition.custom is not None
+            return build_custom(self.definition.custom, self.given)
         options = self.definition.options
         arguments = {options[name].parameter: value for name, value in self.given.items()}
         return self.definition.build(gold, outputs, **arguments)
@@ -149,20 +163,9 @@ def definitions() -> Mapping[str, Mapping[str, Definition]]:
     return _definitions
 
 
-def definitions_of(name: str) -> Mapping[str, Definition]:
-    """The definitions, by task, that a name such as `bleu(tokenize=zh)` may mean."""
-    base, _ = parse_name(name)
-    known = definitions()
-    by_folded = {key.lower(): key for key in known}
-    spelled = base if base in known else by_folded.get(base.lower().replace("-", "_"))
-    if spelled is None:
-        raise InputError(
-            f"unknown metric {base!r}", nearest(base, known), "`nofluke metrics` lists them all."
-        )
-    return known[spelled]
-
-
-def with_options(definition: Definition, name: str) -> Metric:
+def with_options(definition: Definition, name: Any) -> Metric:
+    if definition.custom is not None:
+        return Metric(definition, parse_name(name)[1] if isinstance(name, str) else {})
     given = {}
     for key, text in parse_name(name)[1].items():
         if key not in definition.options:

@@ -6,9 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from nofluke.core.arrays import Floats, Ints, chunks, lengths_of
+from nofluke.core.notices import Notice
 from nofluke.core.progress import report_progress
 from nofluke.core.rows import Rows
 from nofluke.core.shapes import Texts
+from nofluke.text.scripts import special_script
 
 _CHUNK_CHARACTERS = 40_000
 
@@ -52,3 +54,15 @@ def best_by_item(candidates: Sequence[Floats | Ints], scores: Sequence[Floats]) 
 
 def reference_count(gold: Texts) -> int | str:
     return "var" if any(None in stream for stream in gold.further) else 1 + len(gold.further)
+
+
+def unsplit_words(gold: Texts, metric: str, instead: str) -> list[Notice]:
+    """A warning where words are found by spaces, but the script has none."""
+    sample = " ".join(gold.texts[:200])
+    if special_script(gold.texts) in (None, "Korean") or len(sample) < 5 * len(sample.split()):
+        return []
+    message = (
+        f"{metric} splits words at spaces, which this script lacks. Split the text, or use "
+        f"{instead}."
+    )
+    return [Notice("wrong-tokenizer", message)]

@@ -19,6 +19,7 @@ from nofluke.metrics.classes import (
     register_measures,
 )
 from nofluke.metrics.metric import Scorer, Statistics
+from nofluke.metrics.span_matching import TYPED, partial_matches
 from nofluke.text.schemes import SCHEMES, decode, detect_scheme, prefixes_in
 
 Scheme = Literal["auto", "iob1", "iob2", "ioe1", "ioe2", "bioes", "bilou"]
@@ -40,8 +41,12 @@ def _read(spans: Spans, scheme: str | None) -> Spans:
     return spans if scheme is None or spans.tags is None else decode(spans.tags, scheme)
 
 
-def _span_counts(gold: Spans, outputs: Sequence[Spans], scheme: str | None) -> list[Rows]:
+def _span_counts(
+    gold: Spans, outputs: Sequence[Spans], scheme: str | None, match: str, greedy: bool
+) -> list[Rows]:
     truth = _read(gold, scheme)
+    if greedy or match != "exact":
+        return [partial_matches(truth, _read(output, scheme), match, greedy) for output in outputs]
     return [_exact_matches(truth, _read(output, scheme)) for output in outputs]
 
 
@@ -75,13 +80,25 @@ def _spans(
     exclude: str | None = None,
     strict: bool = False,
     scheme: Scheme = "auto",
+    match: Literal["exact", "boundary", "type", "overlap", "partial"] = "exact",
+    greedy: bool = False,
 ) -> Scorer:
     """A span is correct when its start, end and type equal a gold span's. Tags are read as
     conlleval reads them: an I after O starts a span. `strict`, or naming a `scheme`, counts
     only well-formed spans. `type` scores one type; `types` and `exclude` are as `classes` and
     `exclude` for labels. Unlike seqeval, the default reading knows BILOU's L and U, and strict
     IOE1 keeps a span of one token that is tagged E.
+
+    `match` relaxes the rule: `boundary` ignores the type, `type` needs the type and any overlap,
+    `overlap` needs only the overlap, and `partial` gives 1 for the boundaries and 0.5 for an
+    overlap. Spans may nest. Each is used once, in the pairing that earns most, so their order
+    does not matter. nervaluate pairs from left to right, which can earn less; `greedy` repeats
+    that, and its strict, exact, ent_type and partial are exact, boundary, type and partial here.
     """
+    if match not in TYPED and (average != "micro" or type or types or exclude):
+        raise InputError(
+            f"match={match} ignores types, so it cannot be scored by type", "Use match=type."
+        )
     rule = _strict_scheme(gold, outputs, scheme) if strict or scheme != "auto" else None
     support = _read(gold, rule).support()
     if type is not None:
@@ -93,7 +110,7 @@ def _spans(
             # A type that only ill-formed spans have is no type under this reading.
             given = support + sum(_read(output, rule).support() for output in outputs)
             chosen = chosen[given[chosen] > 0]
-    statistics = Statistics(_span_counts, (rule,))
+    statistics = Statistics(_span_counts, (rule, match, greedy))
     scorer = class_scorer(statistics, gold.types, support, chosen, measure, average, beta)
     reading = rule or ("offsets" if gold.tags is None else "conlleval")
     settings = {"strict": rule is not None, "scheme": reading}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
+from itertools import zip_longest
 from typing import Any
 
 from nofluke.evaluation.comparison import Comparison, Difference, Score
@@ -134,11 +135,23 @@ def _records(result: Comparison) -> list[dict[str, object]]:
         "class": result.per_class,
         "warning": result.warnings,
     }
+    points: list[dict[str, object]] = [
+        {
+            "kind": curve.kind,
+            "system": curve.system,
+            "label": curve.label,
+            "x": x,
+            "y": y,
+            "threshold": threshold,
+        }
+        for curve in result.curves
+        for x, y, threshold in zip_longest(curve.x, curve.y, curve.thresholds)
+    ]
     return [
         {"kind": kind, **{key: v for key, v in asdict(row).items() if key != "details"}}
         for kind, rows in parts.items()
         for row in rows
-    ]
+    ] + points
 
 
 def lay_out(result: Comparison) -> Document:
@@ -159,6 +172,10 @@ def lay_out(result: Comparison) -> Document:
         groups = [result.differences] if len(tested[first]) == 1 else tested.values()
         blocks += [_difference_grid(group, scales, result.alpha) for group in groups if group]
     blocks += _class_grids(result)
+    if result.curves:
+        blocks.append(
+            Paragraph(f"The JSON and CSV forms hold the points of {len(result.curves):,} curves.")
+        )
     blocks += [Paragraph(notice.message, "warning") for notice in result.warnings]
     blocks.append(Paragraph(method_line(result), "method"))
     blocks += [Paragraph(scores[0].signature, "signature") for scores in by_metric.values()]

@@ -6,7 +6,21 @@ from nofluke.core.notices import counted
 from nofluke.evaluation.comparison import Comparison, Input
 
 _FORMATS = {"conll": "CoNLL columns", "python": "Python values", "word/tag": "word/TAG text"}
-_FORMATS |= {"lines": "lines", "tags": "lines of tags", "parquet": "Parquet", "xlsx": "xlsx"}
+_FORMATS |= {
+    "lines": "lines",
+    "tags": "lines of tags",
+    "parquet": "Parquet",
+    "conllu": "CoNLL-U",
+    "conll2012": "CoNLL-2012",
+    "trees": "bracketed trees",
+    "id-text": "lines of id and text",
+    "trn": "trn",
+    "squad": "SQuAD JSON",
+    "lm-eval": "lm-evaluation-harness logs",
+    "inspect": "Inspect logs",
+    "logprobs": "lines of log-probabilities",
+    "xlsx": "xlsx",
+}
 _NAMES = {
     "wilson": "Wilson",
     "bonett-price": "Bonett-Price",
@@ -14,6 +28,9 @@ _NAMES = {
     "permutation": "paired permutation test",
     "permutation-exact": "exact paired permutation test",
     "permutation+jackknife": "the larger p of paired permutation and jackknife-t",
+    "permutation+bootstrap": "the larger p of paired permutation and bootstrap",
+    "delong": "DeLong",
+    "bootstrap-se": "t with the bootstrap's standard error",
     "bootstrap": "paired bootstrap test",
     "bootstrap-percentile": "percentile bootstrap",
     "bootstrap-bca": "BCa bootstrap",

@@ -26,12 +26,12 @@ class Outcome:
     draws: int | None
 
 
-def draws_for(family_size: int, alpha: float) -> int:
+def draws_for(family_size: int, alpha: float, least: int = DEFAULT_DRAWS) -> int:
     """Enough draws that the smallest corrected threshold can be met twenty times over."""
-    return max(DEFAULT_DRAWS, int(np.ceil(20 * family_size / alpha)))
+    return max(least, int(np.ceil(20 * family_size / alpha)))
 
 
-def _plainly_known(hits: float, draws: int) -> bool:
+def plainly_known(hits: float, draws: int) -> bool:
     # The relative error of p is then at most 3%, or 10% for a p far above its threshold.
     return hits >= (100 if draws >= DEFAULT_DRAWS else 1_000)
 
@@ -113,7 +113,7 @@ def permutation_tests(
             hits[pair] += sum(_hits(pair, changes, alternative).sum() for changes in blocks)
         done += size
         for pair, count in list(hits.items()):
-            if done == draws or (stop_early and _plainly_known(count, done)):
+            if done == draws or (stop_early and plainly_known(count, done)):
                 outcomes[pair] = Outcome(float(hits.pop(pair) + 1) / (done + 1), done)
         report_progress("permutation test", done, draws)
     return [outcomes[pair] for pair in pairs]

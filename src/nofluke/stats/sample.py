@@ -15,7 +15,7 @@ from nofluke.core.rows import Rows, dense, distinct_codes
 class Sample:
     """A row for each independent unit, and the function from summed rows to the score.
 
-    With `ratio`, the rows are (amount, count) and the score is their quotient.
+    With `ratio`, the rows start with an amount and a count, and the score is their quotient.
     """
 
     rows: Rows
@@ -41,7 +41,7 @@ class Sample:
         """Whether each unit is one right or wrong answer, or does not count."""
         if not self.ratio:
             return False
-        amount, count = dense(self.rows.distinct).T
+        amount, count = dense(self.rows.distinct).T[:2]
         return bool(
             np.all(((count == 1) & (amount == 1)) | (np.isin(count, (0, 1)) & (amount == 0)))
         )
@@ -68,6 +68,8 @@ class Pair:
     @cached_property
     def observed_range(self) -> float:
         """How far apart single units' scores lie."""
+        if not isinstance(self.a, Sample):
+            return 0.0
         alone = np.concatenate(
             [s.score(rows) for s in (self.a, self.b) for rows in s.rows.blocks()]
         )

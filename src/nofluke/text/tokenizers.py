@@ -13,13 +13,13 @@ import numpy as np
 
 from nofluke.core.arrays import Bools, Ints
 from nofluke.core.errors import import_extra
+from nofluke.text.normalise import ENTITIES
 from nofluke.text.points import NEWLINE, alphabet, class_table, to_points, to_text
 
 Tokenizer = Callable[[Sequence[str]], list[str]]
 
 _SPACE = 32
 _ALWAYS_SPLIT = frozenset(string.punctuation) - set("'-.,")
-_ENTITIES = (("&quot;", '"'), ("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">"))
 
 # sacreBLEU's ranges as they take effect. Its entry for CJK extension B in fact selects
 # U+2001 to U+2A6D (punctuation and symbols), and published scores depend on that.
@@ -76,7 +76,7 @@ class _Lines:
 def _unescape(text: str) -> str:
     text = text.replace("<skipped>", "").replace("-\n", "")
     if "&" in text:
-        for entity, character in _ENTITIES:
+        for entity, character in ENTITIES:
             text = text.replace(entity, character)
     return text
 

@@ -17,6 +17,8 @@ from nofluke.evaluation.tasks.spelling import code_labels
 from nofluke.evaluation.tasks.tagging import are_sequences, tag_sequences
 from nofluke.formats.items import Items
 
+CLASS_METRICS = ("precision(class={})", "recall(class={})", "f1(class={})")
+
 
 def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:
     sample = gold.sample()
@@ -28,7 +30,7 @@ def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:
     cells = profile(sample)
     if cells is None:
         return Fit.NO
-    if cells.label_like:
+    if cells.label_like and not (gold.table.format in ("id-text", "trn") and cells.words > 1.2):
         return Fit.LIKELY
     return Fit.POSSIBLE if cells.words <= 4 else Fit.FORCED
 
@@ -56,21 +58,37 @@ def shaped_labels(gold: Labels, outputs: list[Labels], notices: Sequence[Notice]
         tokens=None if gold.offsets is None else np.diff(gold.offsets),
         baselines=partial(baselines, gold),
         classes={name: count for name, count in support if count},
-        class_metrics=("precision(class={})", "recall(class={})", "f1(class={})"),
+        class_metrics=CLASS_METRICS,
     )
+
+
+def _likeliest(items: Items) -> Items:
+    """Beside systems that give labels, one that gives probabilities is scored by its best guess."""
+    first = items.values[0]
+    if not (
+        isinstance(first, dict) and first and all(isinstance(p, float) for p in first.values())
+    ):
+        return items
+    return replace(items, values=[max(v, key=v.get) if v else None for v in items.values])
 
 
 def _shape(gold: Items, outputs: Sequence[Items], reading: Reading) -> Shaped:
     if isinstance(gold.values[0], list):
         (truth, *answers), notices = tag_sequences(gold, outputs)
         return shaped_labels(truth, answers, notices)
-    sides = [gold, *outputs]
+    sides = [gold, *map(_likeliest, outputs)]
     coded, classes, notices = code_labels(
         [side.source for side in sides],
         [side.values for side in sides],
         lambda side, item: sides[side].place(item),
     )
     truth, *answers = (Labels(codes, classes) for codes in coded)
+    for output in outputs:
+        if isinstance(output.values[0], dict):
+            message = (
+                f"{output.source} holds probabilities; each item's likeliest class was scored."
+            )
+            notices.append(Notice("likeliest-class", message))
     if "" in classes:
         notices += empty_outputs(outputs, "wrong")
     return shaped_labels(truth, answers, notices)

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 
-from nofluke.core.arrays import lengths_of, offsets_of
+from nofluke.core.arrays import Ragged
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, counted, listed
-from nofluke.core.shapes import Attempts, Scores
+from nofluke.core.shapes import Scores
 from nofluke.evaluation.align import MISSING_HINT
 from nofluke.evaluation.options import Reading
 from nofluke.evaluation.task import Fit, Shaped, Task
@@ -27,53 +26,71 @@ def _measures(items: Items) -> list[str]:
     return list({name: None for scores in items.values if scores for name in scores})
 
 
-def _attempts(items: Items, measure: str) -> Attempts:
-    repeats = [scores.get(measure, _NO_SCORE) if scores else _NO_SCORE for scores in items.values]
-    return Attempts(
-        np.fromiter(chain.from_iterable(repeats), float), offsets_of(lengths_of(repeats))
-    )
+def _attempts(outputs: Sequence[Items], measure: str) -> list[Ragged]:
+    """An item for which no system has this kind of score, as in another task's, has no attempts."""
+    given = [[(scores or {}).get(measure) for scores in output.values] for output in outputs]
+    gaps = [_NO_SCORE if any(by_system) else [] for by_system in zip(*given, strict=True)]
+    return [
+        Ragged.of([own or gap for own, gap in zip(values, gaps, strict=True)]) for values in given
+    ]
 
 
 def _check_unscored(items: Items, shape: Scores, lenient: bool) -> list[Notice]:
-    gaps = {
-        int(item)
-        for attempts in shape.measures.values()
-        for item in attempts.offsets.searchsorted(
-            np.flatnonzero(np.isnan(attempts.values)), "right"
-        )
-        if items.values[item - 1] is not None
-    }
-    if not gaps:
-        return []
-    which = f"{counted(len(gaps), 'item')} (id {listed(shape.ids[i - 1] for i in sorted(gaps))})"
-    if not lenient:
-        raise InputError(
-            f"{items.place(min(gaps) - 1)}: the score in {items.column!r} is empty or NaN "
-            f"for {which}",
-            MISSING_HINT,
-        )
-    return [Notice("missing-items", f"{items.source} has no score for {which}, scored as wrong.")]
+    for attempts in shape.measures.values():
+        failed = np.isnan(attempts.values)
+        gaps = [
+            i for i in np.unique(attempts.owners[failed]).tolist() if items.values[i] is not None
+        ]
+        if not gaps:
+            continue
+        which = f"{counted(len(gaps), 'item')} (id {listed(shape.ids[i] for i in gaps)})"
+        if items.table.facts.get("log"):
+            message = (
+                f"{items.source}: {failed.sum():,} of {counted(len(failed), 'sample')} "
+                "errored or have "
+                f"no score, in {which}. They count as wrong; 'mean(unscored=skip)' leaves them out."
+            )
+            return [Notice("errored-samples", message)]
+        if not lenient:
+            raise InputError(
+                f"{items.place(gaps[0])}: the score in {items.column!r} is empty or NaN "
+                f"for {which}",
+                MISSING_HINT,
+            )
+        return [
+            Notice("missing-items", f"{items.source} has no score for {which}, scored as wrong.")
+        ]
+    return []
 
 
 def _shape(gold: Items, outputs: Sequence[Items], reading: Reading) -> Shaped:
     by_system = [_measures(output) for output in outputs]
     shared = [name for name in by_system[0] if all(name in names for names in by_system)]
     if not shared:
-        described = (f"{o.source} has {listed(n)}" for o, n in zip(outputs, by_system, strict=True))
+        described = (
+            f"{o.source} has {listed(n)}." for o, n in zip(outputs, by_system, strict=True)
+        )
         raise InputError("the systems have no kind of score in common", *described)
     notices = []
     if left_out := sorted({name for names in by_system for name in names} - set(shared)):
         message = f"Only some systems have the scores {listed(left_out)}, which are left out."
         notices.append(Notice("scores-left-out", message))
     ids = gold.ids() or [str(position) for position in range(1, len(gold) + 1)]
-    answers = [Scores(ids, {name: _attempts(o, name) for name in shared}) for o in outputs]
+    by_measure = [_attempts(outputs, name) for name in shared]
+    answers = [
+        Scores(ids, dict(zip(shared, own, strict=True))) for own in zip(*by_measure, strict=True)
+    ]
     for output, answer in zip(outputs, answers, strict=True):
         notices += _check_unscored(output, answer, reading.missing == "wrong")
-    most = max(int(np.diff(a.offsets).max()) for s in answers for a in s.measures.values())
+    most = max(int(attempts.lengths.max()) for group in by_measure for attempts in group)
     if most > 1:
         message = f"Items have up to {most:,} scores each. An item's repeats count as one unit."
         notices.append(Notice("repeats", message))
-    metrics = [print_name("mean", {"of": name} if len(shared) > 1 else {}) for name in shared]
+    stated = outputs[0].table.facts.get("options", {})
+    metrics = [
+        print_name("mean", ({"of": name} if len(shared) > 1 else {}) | stated.get(name, {}))
+        for name in shared
+    ]
     return Shaped(Scores(ids, {}), answers, metrics, notices=notices)
 
 

@@ -154,4 +154,5 @@ SPANS = Task(
     "tags such as B-PER, I-PER and O, or spans with offsets",
     _fit,
     _shape,
+    views=("labels",),
 )

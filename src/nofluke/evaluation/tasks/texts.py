@@ -1,5 +1,6 @@
 """Texts: an output for each item, and one or more references."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,6 +9,7 @@ from itertools import zip_longest
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, counted, listed, quoted
 from nofluke.core.shapes import Texts
+from nofluke.evaluation.align import Aligned, align
 from nofluke.evaluation.checks import empty_outputs
 from nofluke.evaluation.options import Reading
 from nofluke.evaluation.task import Fit, Shaped, Task
@@ -15,6 +17,26 @@ from nofluke.evaluation.tasks.cells import profile
 from nofluke.evaluation.tasks.tagging import are_sequences
 from nofluke.formats.cells import is_scalar, spell
 from nofluke.formats.items import Items
+from nofluke.formats.source import plain_name
+from nofluke.formats.table import fold
+
+# What gold's format, column or file name says about the texts: the item's name, and the metrics.
+_KINDS = {
+    "answers": (r"squad|answers?", "question", ("exact_match", "token_f1")),
+    "speech": (r"id_text|trn|asr|transcript(ion)?s?", "utterance", ("wer", "cer")),
+    "summaries": (
+        r"sum|summary|summaries|highlights|headlines?",
+        "summary",
+        ("rouge1", "rouge2", "rougeL"),
+    ),
+}
+
+
+def _kind(gold: Items) -> str | None:
+    clues = "_".join(map(fold, (gold.table.format, gold.column, plain_name(gold.source).name)))
+    return next(
+        (k for k, (words, _, _) in _KINDS.items() if re.search(f"(^|_)({words})(_|$)", clues)), None
+    )
 
 
 def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:
@@ -25,8 +47,10 @@ def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:
     cells = profile([value for value in sample if not isinstance(value, list)])
     if cells is None:
         return Fit.NO
-    if not cells.label_like:
+    if not cells.label_like or (_kind(gold) == "speech" and cells.words > 1.2):
         return Fit.LIKELY
+    if _kind(gold) and not cells.numeric:
+        return Fit.POSSIBLE
     varied = cells.words > 1.2 or cells.distinct_share > 0.9
     return Fit.POSSIBLE if varied and not cells.numeric else Fit.FORCED
 
@@ -102,17 +126,30 @@ def _look_at(gold: Texts, output: Texts, source: str) -> list[Notice]:
 
 def _shape(gold: Items, outputs: Sequence[Items], reading: Reading) -> Shaped:
     truth, notices = _references(gold)
-    if empty := [i + 1 for i, text in enumerate(truth.texts) if not text.strip()]:
+    kind = _kind(gold)
+    empty = [i + 1 for i, text in enumerate(truth.texts) if not text.strip()]
+    # Where some questions have no answer, an empty text is a proper one.
+    if not (empty and kind == "answers"):
+        notices += empty_outputs(outputs, "empty text")
         message = (
             f"Gold has {counted(len(empty), 'empty reference')} (item "
             f"{listed(empty, quote=False)})."
         )
-        notices.append(Notice("empty-references", message))
-    answers = [Texts(_plain(output)) for output in outputs]
-    notices += empty_outputs(outputs, "empty text")
+        notices += [Notice("empty-references", message)] if empty else []
+    answers = [
+        Texts(
+            _plain(output), missing=frozenset(i for i, v in enumerate(output.values) if v is None)
+        )
+        for output in outputs
+    ]
     for output, answer in zip(outputs, answers, strict=True):
         notices += _look_at(truth, answer, output.source)
-    return Shaped(truth, answers, ["bleu", "chrf"], "segment", notices)
+    item, metrics = _KINDS[kind][1:] if kind else ("segment", ("bleu", "chrf"))
+    return Shaped(truth, answers, metrics, item, notices)
 
 
-TEXTS = Task("texts", "a reference text for each item", _fit, _shape, True, _by_item)
+def _align(gold: Items, outputs: Sequence[Items], reading: Reading) -> Aligned:
+    return align(_by_item(gold, outputs), outputs, reading, keep_empty=True)
+
+
+TEXTS = Task("texts", "a reference text for each item", _fit, _shape, _align)

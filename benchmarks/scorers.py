@@ -1,0 +1,169 @@
+"""Scoring from file to number, with imports done, beside each reference scorer.
+
+nofluke's time includes its checks and the interval. The test sets are repeated to size; each
+copy's texts get a word of their own, so that neither side can cache them.
+"""
+
+import gzip
+import itertools
+import shutil
+
+import numpy as np
+from harness import DATA, Row, agree, call
+
+import nofluke
+from nofluke.text.wordnet import installed_wordnet
+
+ITEMS = 10_000
+
+
+def _repeated(scratch, *paths):
+    for path in paths:
+        lines = path.read_text().splitlines()
+        numbered = (f"{line} c{n}" for n in itertools.count() for line in lines)
+        (scratch / path.name).write_text("\n".join(itertools.islice(numbered, ITEMS)) + "\n")
+    return [scratch / path.name for path in paths]
+
+
+def _sentences_repeated(scratch, copies, *paths):
+    for path in paths:
+        (scratch / path.name).write_text((path.read_text().strip() + "\n\n") * copies)
+    return [scratch / path.name for path in paths]
+
+
+def _lines(paths):
+    return [path.read_text().splitlines() for path in paths]
+
+
+def _beside(work, paths, metrics, peer, function, target, repeats=2):
+    ours = call(lambda: nofluke.score(*paths, metrics=metrics).scores[0].value)
+    theirs = call(function, repeats)
+    agree(ours.output, theirs.output)
+    return Row(work, peer, ours, theirs, target)
+
+
+def _translations(scratch):
+    folder = DATA / "mt" / "wmt22-en-de"
+    return _repeated(scratch, folder / "ref.de", folder / "systems" / "wmt-best.de")
+
+
+def _summaries(scratch):
+    return _repeated(scratch, *(DATA / "summarization" / f"sum.{n}.eng" for n in ("ref", "sys1")))
+
+
+def ter(scratch):
+    from sacrebleu.metrics import TER
+
+    paths = _translations(scratch)
+
+    def peer():
+        references, outputs = _lines(paths)
+        return TER().corpus_score(outputs, [references]).score
+
+    yield _beside("TER, 10,000 segments", paths, "ter", "sacreBLEU", peer, "5, aim 20", 1)
+
+
+def rouge(scratch):
+    from rouge_score.rouge_scorer import RougeScorer
+
+    paths, names = _summaries(scratch), ["rouge1", "rouge2", "rougeL"]
+    for stem in (False, True):
+
+        def peer(stem=stem):
+            scores = map(RougeScorer(names, use_stemmer=stem).score, *_lines(paths))
+            return np.mean([score["rouge1"].fmeasure for score in scores])
+
+        work = f"ROUGE-1, 2 and L{', stemmed' * stem}, 10,000 headlines"
+        yield _beside(work, paths, [f"{n}(stem={stem})" for n in names], "rouge-score", peer, "5")
+
+
+def meteor(scratch):
+    import nltk
+    from nltk.corpus.reader import WordNetCorpusReader
+    from nltk.translate.meteor_score import single_meteor_score
+
+    class Reader(WordNetCorpusReader):
+        def map_wn(self, version="wordnet"):
+            return None
+
+    # NLTK reads only inside its data path, and wants a list of names that Debian leaves out.
+    folder = shutil.copytree(installed_wordnet(), scratch / "wordnet")
+    (folder / "lexnames").write_text("".join(f"{n:02} name{n} 1\n" for n in range(45)))
+    nltk.data.path.append(str(scratch))
+    paths, wordnet = _summaries(scratch), Reader(str(folder), None)
+
+    def peer():
+        pairs = zip(*_lines(paths), strict=True)
+        return np.mean(
+            [single_meteor_score(r.split(), o.split(), wordnet=wordnet) for r, o in pairs]
+        )
+
+    yield _beside("METEOR with WordNet, 10,000 headlines", paths, "meteor", "NLTK", peer, "5")
+
+
+def span_f1(scratch):
+    from seqeval.metrics import classification_report, f1_score
+
+    files = DATA / "ner" / "emerging.test.annotated", DATA / "ner" / "submissions" / "uh_ritual"
+    paths = _sentences_repeated(scratch, 8, *files)
+
+    def tags():
+        blocks = (path.read_text().strip().split("\n\n") for path in paths)
+        return [[[line.split()[-1] for line in b.split("\n")] for b in side] for side in blocks]
+
+    def report():
+        return classification_report(*tags(), output_dict=True)["micro avg"]["f1-score"]
+
+    work = "span F1, 10,296 sentences"
+    yield _beside(work, paths, "span_f1", "seqeval's `f1_score`", lambda: f1_score(*tags()), "5")
+    yield _beside("span P, R and F1, the same", paths, None, "seqeval's report", report, "5")
+
+
+def dependencies(scratch):
+    from udtools import udeval
+
+    files = DATA / "ud" / "fr_sequoia-test.conllu", DATA / "ud" / "systems" / "Stanford-18.conllu"
+    paths = _sentences_repeated(scratch, 22, *files)
+    names = ["las", "uas", "clas", "mlas", "blex", "upos", "xpos", "ufeats", "alltags", "lemmas"]
+
+    def peer():
+        return udeval.evaluate(*map(udeval.load_conllu_file, paths))["LAS"].f1
+
+    metrics = [*names, "words", "tokens", "sentences"]
+    yield _beside("13 UD metrics, 10,032 sentences", paths, metrics, "udtools", peer, "5", 1)
+
+
+def wer(scratch):
+    import jiwer
+
+    paths = _translations(scratch)
+    work, metric = "WER, 10,000 segments", "wer(split=space)"
+    yield _beside(work, paths, metric, "jiwer", lambda: jiwer.wer(*_lines(paths)), "1")
+
+
+def search(scratch):
+    import pytrec_eval
+
+    folder = DATA / "retrieval" / "robust03"
+    judged = [
+        line for line in (folder / "robust03_qrels.txt").read_text().splitlines() if line[-1] != "0"
+    ]
+    ranked = gzip.decompress((folder / "input.humR03dc.gz").read_bytes()).decode().splitlines()
+    paths = [scratch / "qrels", scratch / "run"]
+    for path, lines in zip(paths, (judged, ranked), strict=True):
+        path.write_text("".join(f"{copy}-{line}\n" for copy in range(100) for line in lines))
+
+    def peer():
+        with open(paths[0]) as qrels, open(paths[1]) as run:
+            measures = {"map", "ndcg_cut_10", "P_10", "recip_rank"}
+            evaluator = pytrec_eval.RelevanceEvaluator(pytrec_eval.parse_qrel(qrels), measures)
+            return np.mean(
+                [q["map"] for q in evaluator.evaluate(pytrec_eval.parse_run(run)).values()]
+            )
+
+    yield _beside(
+        "4 search metrics, 10,000 queries of 100 documents", paths, None, "pytrec_eval", peer, "1"
+    )
+
+
+BENCHMARKS = [ter, rouge, meteor, span_f1, dependencies, wer, search]

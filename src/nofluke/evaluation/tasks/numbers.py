@@ -1,0 +1,58 @@
+"""Numbers: a predicted quantity for each item."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nofluke.core.errors import InputError
+from nofluke.core.shapes import Numbers
+from nofluke.evaluation.options import Reading
+from nofluke.evaluation.task import Fit, Shaped, Task
+from nofluke.formats.cells import looks_numeric, to_number, to_numbers
+from nofluke.formats.items import Items
+
+
+def _numbers(items: Items) -> set[float] | None:
+    sample = items.sample()
+    numeric = [cell for cell in sample if looks_numeric(cell)]
+    # A stray word among numbers is a fault to report, not a sign of labels.
+    return (
+        {to_number(cell) or 0.0 for cell in numeric} if len(numeric) > 0.8 * len(sample) else None
+    )
+
+
+def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:
+    truth = _numbers(gold)
+    if truth is None:
+        return Fit.NO
+    given = set().union(*(_numbers(output) or () for output in outputs))
+    fractions = {number for number in truth | given if number % 1}
+    many = len(truth) > max(20, len(gold.sample()) / 2)
+    # Fractions can be labels too, such as half-star ratings, but then the systems use gold's.
+    if (
+        fractions - truth
+        or (fractions and len(truth) > 12)
+        or (many and len(given - truth) > len(given) / 2)
+    ):
+        return Fit.LIKELY
+    return Fit.POSSIBLE
+
+
+def _column(items: Items) -> Numbers:
+    values = to_numbers(items.values, items.place, decimal_comma=items.table.decimal_comma)
+    if np.isnan(values).any():
+        raise InputError(
+            f"{items.place(int(np.isnan(values).argmax()))}: item "
+            f"{np.isnan(values).argmax() + 1:,} has no number",
+            "No number is simply wrong, so give a prediction such as the training mean.",
+        )
+    return Numbers(values)
+
+
+def _shape(gold: Items, outputs: Sequence[Items], reading: Reading) -> Shaped:
+    return Shaped(
+        _column(gold), list(map(_column, outputs)), ["mae", "rmse", "pearson", "spearman"]
+    )
+
+
+NUMBERS = Task("numbers", "a number for each item", _fit, _shape)

@@ -1,0 +1,84 @@
+"""Sample logs of lm-evaluation-harness (`--log_samples`)."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from nofluke.core.errors import InputError
+from nofluke.core.notices import Notice, listed
+from nofluke.formats.format import Format, Match
+from nofluke.formats.logs import Log, log_table
+from nofluke.formats.records import first_value, parse_json, parse_json_lines
+from nofluke.formats.source import Source, plain_name
+
+_FILE_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+)")
+_NOT_METRICS = ("doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter")
+
+
+def _results_beside(path: str, stamp: str) -> dict[str, Any]:
+    """The run's summary, which names the model and each metric's direction."""
+    summary = Path(path).with_name(f"results_{stamp}.json")
+    if not summary.is_file():
+        return {}
+    source = Source.open(summary)
+    results = parse_json(source, source.text)
+    return results if isinstance(results, dict) else {}
+
+
+def read_log(source: Source) -> Log:
+    named = _FILE_NAME.fullmatch(plain_name(source.name).stem)
+    task = named[1] if named else plain_name(source.name).stem
+    results = _results_beside(source.name, named[2]) if named else {}
+    directions = (results.get("higher_is_better") or {}).get(task) or {}
+    log = Log(source.name, "lm-eval", results.get("model_name"), task)
+    not_means: dict[str, None] = {}
+    for sample, line in zip(*parse_json_lines(source), strict=True):
+        if not isinstance(sample, dict) or "doc_id" not in sample:
+            raise source.error(
+                line, "this sample has no doc_id", "Give the file as the harness wrote it."
+            )
+        metrics = sample.get("metrics") or [
+            k for k in sample if k not in _NOT_METRICS and "hash" not in k
+        ]
+        document = sample.get("doc") if isinstance(sample.get("doc"), dict) else {}
+        for metric in map(str, metrics):
+            value = sample.get(metric)
+            # The harness logs a log-likelihood under `perplexity`, and pairs for corpus metrics.
+            if metric == "perplexity" or not isinstance(value, int | float | None):
+                not_means[metric] = None
+                continue
+            name = (
+                metric if sample.get("filter", "none") == "none" else f"{metric},{sample['filter']}"
+            )
+            if directions.get(metric) is False:
+                log.options[name] = {"higher_is_better": False}
+            record = {
+                "id": sample["doc_id"],
+                "metric": name,
+                "score": value,
+                "input": sample.get("doc_hash"),
+            }
+            log.records.append(
+                record | {f"doc.{key}": cell for key, cell in (document or {}).items()}
+            )
+    if not log.records:
+        raise InputError(
+            f"{source.name} has no metric that is a mean over samples: {listed(not_means)}"
+        )
+    if not_means:
+        message = (
+            f"{source.name}: left out, as they are no means over samples: {listed(not_means)}."
+        )
+        log.notices.append(Notice("scores-left-out", message))
+    return log
+
+
+def _sniff(source: Source) -> Match:
+    first = first_value(source) if '"doc_id"' in source.text[:200] else None
+    is_sample = isinstance(first, dict) and bool(
+        first.keys() & {"resps", "filtered_resps", "metrics"}
+    )
+    return Match.CERTAIN if is_sample else Match.NO
+
+
+LM_EVAL = Format("lm-eval", _sniff, lambda source: log_table(source.name, [read_log(source)]))

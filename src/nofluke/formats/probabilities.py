@@ -1,0 +1,86 @@
+"""Tables with a column of probabilities for each class."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from nofluke.formats import table as names
+from nofluke.formats.cells import is_scalar, looks_numeric, spell, to_numbers
+from nofluke.formats.items import Items, id_column
+from nofluke.formats.table import Table
+
+_PREFIXED = re.compile(
+    r"((?:probs?|probas?|probability|probabilities|p|scores?|logits?|class)[ _.:(-]+)(.+?)\)?", re.I
+)
+_COLUMN = "probabilities"
+
+
+def _is_numeric(cells: list[Any]) -> bool:
+    return all(map(looks_numeric, cells[:50]))
+
+
+def _class_columns(table: Table, labels: set[str], key: str | None) -> dict[str, str]:
+    """The column of each class, or nothing unless every one of gold's has one."""
+    spelled = {label.casefold(): label for label in labels}
+    by_prefix: dict[str, dict[str, str]] = {}
+    for column, cells in table.columns.items():
+        if column != key and _is_numeric(cells):
+            match = None if column in labels else _PREFIXED.fullmatch(column)
+            prefix, label = match.groups() if match else ("", column)
+            if (
+                prefix
+                or label.casefold() in spelled
+                or column not in table.matching(names.NOT_CLASSES)
+            ):
+                name = label if label in labels else spelled.get(label.casefold(), label)
+                by_prefix.setdefault(prefix, {})[name] = column
+    for prefix, found in by_prefix.items():
+        if labels <= found.keys():
+            # A bare column that names no gold class is a class only if the rest leave room for it.
+            first_row = to_numbers(
+                [table.columns[c][0] for c in found.values()], lambda _: table.place(0)
+            )
+            return (
+                found
+                if prefix or abs(first_row.sum() - 1) < 0.02
+                else {c: found[c] for c in labels}
+            )
+    return {}
+
+
+def probability_items(table: Table, gold: Items, asked_id: str | None) -> Items | None:
+    """Each item's scores, by class name or in column order; None if the table has none."""
+    if len(table.columns) < 2 or table.tasks or not all(map(is_scalar, gold.values)):
+        return None
+    labels = set(map(spell, set(gold.values))) - {""}
+    if not 2 <= len(labels) <= len(table.columns):
+        return None
+    if not table.named:
+        header = [spell(cells[0]).strip() for cells in table.columns.values()]
+        if labels <= set(header) and len(table) > len(gold) - gold.values.count(""):
+            # Class names such as 0 and 1 could not be told from numbers without seeing gold.
+            columns = {
+                name: cells[1:] for name, cells in zip(header, table.columns.values(), strict=True)
+            }
+            lines = (table.lines or range(1, len(table) + 1))[1:]
+            table = replace(table, columns=columns, lines=lines, named=True)
+    key = id_column(table, asked_id) if table.named else None
+    if table.named:
+        found = _class_columns(table, labels, key)
+    else:
+        fractions = all(
+            _is_numeric(c) and any("." in str(x) for x in c[:50]) for c in table.columns.values()
+        )
+        found = {name: name for name in table.columns} if fractions else {}
+    if not found:
+        return None
+    rows = np.column_stack(
+        [
+            to_numbers(table.columns[c], table.place, decimal_comma=table.decimal_comma)
+            for c in found.values()
+        ]
+    ).tolist()
+    values = [dict(zip(found, row, strict=True)) for row in rows] if table.named else rows
+    return Items(replace(table, columns={**table.columns, _COLUMN: values}), _COLUMN, values, key)

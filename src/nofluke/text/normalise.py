@@ -1,0 +1,68 @@
+"""How ROUGE, SQuAD and TER turn a text into words."""
+
+import re
+import string
+from collections.abc import Callable
+from functools import cache
+
+from nofluke.text.scripts import HAN, KANA, OTHER_UNSPACED
+
+_KEPT = (string.ascii_lowercase + string.digits).encode()
+_ASCII_WORDS = bytes(byte if byte in _KEPT else 32 for byte in range(256))
+_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_ARTICLE = re.compile(r"\b(?:an?|the)\b")
+
+
+@cache
+def _find_words() -> Callable[[str], list[str]]:
+    import regex
+
+    # Scripts without spaces count by character, each with its combining marks.
+    single = f"[[{HAN}{KANA}{OTHER_UNSPACED}]&&\\p{{L}}]"
+    word = rf"[[\p{{L}}\p{{N}}]--{single}][[\p{{L}}\p{{M}}\p{{N}}]--{single}]*"
+    return regex.compile(rf"(?V1){single}\p{{M}}*|{word}").findall
+
+
+def rouge_words(text: str, ascii_only: bool = False) -> list[str]:
+    """Lower-case runs of letters and digits."""
+    if ascii_only or text.isascii():
+        return text.lower().encode("ascii", "replace").translate(_ASCII_WORDS).decode().split()
+    return _find_words()(text.lower())
+
+
+def squad_words(text: str) -> list[str]:
+    """Lower case, without ASCII punctuation and English articles."""
+    return _ARTICLE.sub(" ", text.lower().translate(_NO_PUNCTUATION)).split()
+
+
+_ASIAN_MARKS = "、。〈-】〔-〟｡-･・．，？：；！＂（）"
+_ASIAN_ALONE = re.compile(
+    f"([\u2e80-\u2eff\u31c0-\u31ef\u3200-\u4dbf\u4e00-\u9fff\uf900-\ufaff\ufe30-\ufe4f{_ASIAN_MARKS}])"
+)
+_TERCOM_RULES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"""([!"#$%&()*+/:;<=>?@[\\\]^_`{|}~])""", r" \1 "),
+        ("'s ", " 's "),
+        ("([^0-9])([.,])", r"\1 \2 "),
+        ("([.,])([^0-9])", r" \1 \2"),
+        ("([0-9])-", r"\1 - "),
+    )
+]
+ENTITIES = (("&quot;", '"'), ("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">"))
+
+
+def tercom_text(text: str, lowercase: bool, normalise: bool, punctuation: bool, asian: bool) -> str:
+    text = text.rstrip().lower() if lowercase else text.rstrip()
+    if normalise:
+        text = text.replace("\n-", "").replace("\n", " ")
+        for entity, character in ENTITIES:
+            text = text.replace(entity, character)
+        text = f" {text} "
+        for pattern, replacement in _TERCOM_RULES:
+            text = pattern.sub(replacement, text)
+        if asian:
+            text = " ".join(_ASIAN_ALONE.split(text))
+    if not punctuation:
+        text = re.sub(f'[.,?:;!"(){_ASIAN_MARKS if asian else ""}]', "", text)
+    return " ".join(text.split())
