@@ -12,6 +12,7 @@ import numpy as np
 from harness import DATA, Row, agree, call
 
 import nofluke
+from nofluke.text.porter import stem
 from nofluke.text.wordnet import installed_wordnet
 
 ITEMS = 10_000
@@ -36,7 +37,11 @@ def _lines(paths):
 
 
 def _beside(work, paths, metrics, peer, function, target, repeats=2):
-    ours = call(lambda: nofluke.score(*paths, metrics=metrics).scores[0].value)
+    def score():
+        stem.cache_clear()
+        return nofluke.score(*paths, metrics=metrics).scores[0].value
+
+    ours = call(score)
     theirs = call(function, repeats)
     agree(ours.output, theirs.output)
     return Row(work, peer, ours, theirs, target)
@@ -67,14 +72,16 @@ def rouge(scratch):
     from rouge_score.rouge_scorer import RougeScorer
 
     paths, names = _summaries(scratch), ["rouge1", "rouge2", "rougeL"]
-    for stem in (False, True):
+    for stemming in (False, True):
 
-        def peer(stem=stem):
-            scores = map(RougeScorer(names, use_stemmer=stem).score, *_lines(paths))
+        def peer(stemming=stemming):
+            scores = map(RougeScorer(names, use_stemmer=stemming).score, *_lines(paths))
             return np.mean([score["rouge1"].fmeasure for score in scores])
 
-        work = f"ROUGE-1, 2 and L{', stemmed' * stem}, 10,000 headlines"
-        yield _beside(work, paths, [f"{n}(stem={stem})" for n in names], "rouge-score", peer, "5")
+        work = f"ROUGE-1, 2 and L{', stemmed' * stemming}, 10,000 headlines"
+        yield _beside(
+            work, paths, [f"{n}(stem={stemming})" for n in names], "rouge-score", peer, "5"
+        )
 
 
 def meteor(scratch):
@@ -114,9 +121,12 @@ def span_f1(scratch):
     def report():
         return classification_report(*tags(), output_dict=True)["micro avg"]["f1-score"]
 
-    work = "span F1, 10,296 sentences"
-    yield _beside(work, paths, "span_f1", "seqeval's `f1_score`", lambda: f1_score(*tags()), "5")
-    yield _beside("span P, R and F1, the same", paths, None, "seqeval's report", report, "5")
+    lists, peer = tags(), "seqeval's `f1_score`"
+    work = "span F1, 10,296 sentences, from lists"
+    yield _beside(work, lists, "span_f1", peer, lambda: f1_score(*lists), "5")
+    work = "the same, from files"
+    yield _beside(work, paths, "span_f1", peer, lambda: f1_score(*tags()), "5")
+    yield _beside("span P, R and F1, from files", paths, None, "seqeval's report", report, "5")
 
 
 def dependencies(scratch):

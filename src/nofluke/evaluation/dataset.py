@@ -52,10 +52,17 @@ def _choose_task(
 ) -> Task:
     if asked is not None:
         check_choice("task", asked, TASKS)
-    fits = {
-        name: task.fit(gold, outputs) if name in (gold.table.tasks or TASKS) else Fit.NO
-        for name, task in TASKS.items()
-    }
+    served = [tasks for tasks in map(definitions_of, metrics) if ANY_TASK not in tasks]
+
+    def serves(task: Task) -> bool:
+        return all(tasks.keys() & {task.name, *task.views} for tasks in served)
+
+    fits = dict.fromkeys(TASKS, Fit.NO)
+    for name, task in TASKS.items():
+        if name in (gold.table.tasks or TASKS) and asked in (None, name):
+            fits[name] = task.fit(gold, outputs)
+            if fits[name] == Fit.LIKELY and serves(task):
+                return task
     if asked is not None:
         if not fits[asked]:
             raise InputError(
@@ -71,10 +78,8 @@ def _choose_task(
             f"Gold and outputs must hold the same kind of data: {listed(TASKS, 20, quote=False)}.",
             "Name the column to score with --gold-column or --prediction-column.",
         )
-    served = [tasks for tasks in map(definitions_of, metrics) if ANY_TASK not in tasks]
     fitting = (TASKS[name] for name in ranked if fits[name] >= Fit.POSSIBLE)
-    serving = (t for t in fitting if all(tasks.keys() & {t.name, *t.views} for tasks in served))
-    return next(serving, TASKS[ranked[0]])
+    return next(filter(serves, fitting), TASKS[ranked[0]])
 
 
 def _with_references(gold: Items, references: Sequence[Items], task: Task) -> Items:

@@ -15,11 +15,12 @@ _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _OUTCOMES = dict.fromkeys(("true", "yes", "pass", "passed", "correct"), 1.0)
 _OUTCOMES |= dict.fromkeys(("false", "no", "fail", "failed", "incorrect", "wrong"), 0.0)
+_CONTAINERS = (list, tuple, dict, set, frozenset)
 _ABSENT = ("", "na", "n/a", "#n/a", "nan", "none", "null")
 
 
 def is_scalar(cell: Any) -> bool:
-    return not isinstance(cell, list | tuple | dict | set | frozenset)
+    return not isinstance(cell, _CONTAINERS)
 
 
 def spell(cell: Any) -> str:

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterator
+from itertools import accumulate, chain
 
 from nofluke.core.notices import counted
 from nofluke.formats.format import Format, Match
@@ -21,7 +21,10 @@ _SUFFIXES = (".conll", ".bio", ".iob", ".iob2", ".bioes")
 def blocks(text: str) -> Iterator[tuple[int, str]]:
     """Each run of non-blank lines, with the number of its first line."""
     line = 0
-    for block in _BLANK_LINE.sub("\n", "\n" + text).split("\n\n"):
+    text = "\n" + text
+    if "\n " in text or "\n\t" in text:
+        text = _BLANK_LINE.sub("\n", text)
+    for block in text.split("\n\n"):
         body = block.lstrip("\n")
         if body.strip("\n"):
             yield line + len(block) - len(body), body.rstrip("\n")
@@ -36,18 +39,26 @@ def _fields(line: str, width: int) -> list[str]:
     return _FIELD_BREAK.split(line.strip(" \t"))
 
 
-def _columns(source: Source, line: int, block: str, width: int) -> Sequence[Sequence[str]]:
-    if columns := split_columns(block, width):
-        return columns
-    rows = [_fields(text, width) for text in block.split("\n")]
-    for number, row in enumerate(rows, line):
-        if len(row) != width:
-            raise source.error(
-                number,
-                f"{counted(len(row), 'column')}, but most lines have {width}",
-                "Give each token every column, and leave an empty line between sentences.",
-            )
-    return [list(column) for column in zip(*rows, strict=True)]
+def _columns(
+    source: Source, sentences: list[str], lines: list[int], width: int
+) -> list[list[list[str]]]:
+    """For each column, each sentence's fields."""
+    columns = split_columns("\n".join(sentences), width)
+    if columns is None:
+        rows = []
+        for first, sentence in zip(lines, sentences, strict=True):
+            for number, text in enumerate(sentence.split("\n"), first):
+                rows.append(_fields(text, width))
+                if len(rows[-1]) != width:
+                    raise source.error(
+                        number,
+                        f"{counted(len(rows[-1]), 'column')}, but most lines have {width}",
+                        "Give each token every column, and leave an empty line between sentences.",
+                    )
+        columns = [[row[i] for row in rows] for i in range(width)]
+    ends = list(accumulate(sentence.count("\n") + 1 for sentence in sentences))
+    pieces = list(map(slice, [0, *ends], ends))
+    return [list(map(column.__getitem__, pieces)) for column in columns]
 
 
 def _sample(source: Source) -> tuple[list[list[str]], int, float]:
@@ -59,7 +70,7 @@ def _sample(source: Source) -> tuple[list[list[str]], int, float]:
 
 def _same_tag_set(first: list[list[str]], second: list[list[str]]) -> bool:
     """Whether two columns are gold and predicted tags, as in conlleval's input."""
-    left, right = (Counter(chain.from_iterable(column)) for column in (first, second))
+    left, right = (Counter(chain.from_iterable(c[:: len(c) // 500 + 1])) for c in (first, second))
     if set(left) == {"O"} or set(right) == {"O"}:
         return all(map(_SPAN_TAG.fullmatch, left | right))
     left.pop("O", None)
@@ -68,7 +79,7 @@ def _same_tag_set(first: list[list[str]], second: list[list[str]]) -> bool:
 
 def read(source: Source) -> Table:
     width = _sample(source)[1]
-    sentences: list[Sequence[Sequence[str]]] = []
+    sentences: list[str] = []
     lines, documents, document = [], [], 0
     for line, block in blocks(source.text):
         while block.startswith(_DOCUMENT_START) or (block[:1] == "#" and _COMMENT.match(block)):
@@ -77,16 +88,18 @@ def read(source: Source) -> Table:
         if block and not sentences and all(map(is_heading, block.partition("\n")[0].split())):
             block, line = block.partition("\n")[2], line + 1
         if block:
-            sentences.append(_columns(source, line, block, width))
+            sentences.append(block)
             lines.append(line)
             documents.append(document)
-    columns = numbered([sentence[i] for sentence in sentences] for i in range(width))
+    columns = numbered(_columns(source, sentences, lines, width) if sentences else ())
+    if not columns:
+        return Table(source.name, "conll", {})
     last = str(width)
     roles = {"gold": last, "prediction": last}
     if width > 1 and _same_tag_set(columns[str(width - 1)], columns[last]):
         roles["gold"] = str(width - 1)
     if roles["gold"] != "1" and sentences:
-        numbers_first = width > 2 and all(field.isdigit() for field in sentences[0][0])
+        numbers_first = width > 2 and all(field.isdigit() for field in columns["1"][0])
         roles["tokens"] = "2" if numbers_first and roles["gold"] != "2" else "1"
     if len(set(documents)) > 1:
         columns["document"] = documents

@@ -1,83 +1,68 @@
-"""TREC relevance judgements and runs, and tables laid out like them."""
+"""TREC relevance judgements and runs, and tables laid out like them.
 
-import math
+The table has a row for each query. Its documents are in `facts["documents"]`, a Polars frame with
+the columns query, document and value, because runs have millions of lines.
+"""
+
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import groupby
 from typing import Any
 
 from nofluke.core.errors import InputError
-from nofluke.core.notices import counted
+from nofluke.core.notices import counted, quoted
 from nofluke.formats.cells import spell, to_numbers
 from nofluke.formats.format import Format, Match
-from nofluke.formats.source import Source, split_columns
+from nofluke.formats.source import Source
 from nofluke.formats.table import Table
 
 _JUDGEMENT = re.compile(r"\S+\s+Q?\d(\.\d)?\s+\S+\s+-?\d+\s*")
 _RESULT = re.compile(r"\S+\s+Q?0\s+\S+\s+\d+\s+[-+.\d]\S*\s+\S.*")
-_CHUNK = 1_000_000
 _QUERY = ("query_id", "qid", "topic", "topic_id", "q_id")
 _DOCUMENT = ("doc_id", "docid", "docno", "corpus_id", "document_id", "pid")
 _VALUE = ("relevance", "rel", "score")
 
-ByQuery = dict[str, dict[str, float]]
 
+def document_frame(queries: Sequence[str], documents: Sequence[str], values: Any) -> Any:
+    import polars as pl
 
-def _add(
-    found: ByQuery,
-    queries: Sequence[str],
-    documents: Sequence[str],
-    cells: Sequence[Any],
-    place: Callable[[int], str],
-) -> None:
-    numbers = to_numbers(cells, place).tolist()
-    if math.isnan(sum(numbers)):
-        raise InputError(
-            f"{place([n == n for n in numbers].index(False))}: the score is missing or NaN"
-        )
-    start = 0
-    for query, run in groupby(queries):
-        end = start + len(list(run))
-        scores = dict(zip(documents[start:end], numbers[start:end], strict=True))
-        earlier = found.setdefault(query, {})
-        if len(scores) < end - start or not earlier.keys().isdisjoint(scores if earlier else ()):
-            seen = set(earlier)
-            for row in range(start, end):
-                if documents[row] in seen:
-                    raise InputError(
-                        f"{place(row)}: query {query} lists the document {documents[row]} twice",
-                        "Keep one line for each query and document.",
-                    )
-                seen.add(documents[row])
-        if earlier:
-            earlier.update(scores)
-        else:
-            found[query] = scores
-        start = end
-
-
-def _table(source: str, format: str, found: ByQuery, kind: str | None) -> Table:
-    columns: dict[str, list[Any]] = {"id": list(found), "documents": list(found.values())}
-    roles = {"id": "id", "gold": "documents", "prediction": "documents"}
-    return Table(
-        source,
-        format,
-        columns,
-        row_word="query",
-        roles=roles,
-        tasks=("rankings",),
-        facts={"kind": kind},
+    schema: Any = {"query": pl.String, "document": pl.String, "value": pl.Float64}
+    return pl.DataFrame(
+        dict(zip(schema, (queries, documents, values), strict=True)), schema, strict=False
     )
 
 
-def _pieces(text: str) -> Iterator[tuple[int, str]]:
-    """Whole lines, a bounded amount at a time, with the number of the first."""
-    start, line = 0, 1
-    while start < len(text):
-        end = text.find("\n", start + _CHUNK) + 1 or len(text)
-        yield line, text[start:end].removesuffix("\n")
-        start, line = end, line + text.count("\n", start, end)
+def _table(
+    source: str, format: str, frame: Any, kind: str | None, place: Callable[[int], str]
+) -> Table:
+    import polars as pl
+
+    if len(absent := frame["value"].is_nan().arg_true()):
+        raise InputError(f"{place(absent[0])}: the score is missing or NaN")
+    pair = pl.col("query").hash() ^ pl.col("document").hash(1)
+    # Equal hashes are only a suspicion, but a much quicker one to raise.
+    if frame.select(pair.n_unique()).item() < len(frame):
+        repeated = frame.select(~pl.struct("query", "document").is_first_distinct()).to_series()
+        for row in repeated.arg_true()[:1]:
+            raise InputError(
+                f"{place(row)}: query {frame['query'][row]} lists the document "
+                f"{frame['document'][row]} twice",
+                "Keep one line for each query and document.",
+            )
+    # A checksum stands for each query's documents, so that identical runs are noticed.
+    checksum = (
+        ((pl.col("document").hash() ^ pl.col("value").hash()) // 2**24).sum().alias("checksum")
+    )
+    by_query = frame.group_by("query", maintain_order=True).agg(checksum)
+    return Table(
+        source,
+        format,
+        {"id": by_query["query"].to_list(), "documents": by_query["checksum"].to_list()},
+        row_word="query",
+        roles={"id": "id", "gold": "documents", "prediction": "documents"},
+        tasks=("rankings",),
+        facts={"kind": kind, "documents": frame},
+    )
 
 
 def _is_data(line: str) -> bool:
@@ -85,44 +70,52 @@ def _is_data(line: str) -> bool:
 
 
 def read(source: Source) -> Table:
+    import polars as pl
+
     is_run = len(next(filter(_is_data, source.head), "").split()) > 4
-    width = 6 if is_run else 4
-    found: ByQuery = {}
-    for first, piece in _pieces(source.text):
-        columns: Any = None if piece[:1] == "#" or "\n#" in piece else split_columns(piece, width)
-        numbers: Sequence[int] = range(first, first + piece.count("\n") + 1)
-        if columns is None:
-            rows = {
-                n: x.split() for n, x in zip(numbers, piece.split("\n"), strict=True) if _is_data(x)
-            }
-            for number, row in rows.items():
-                # trec_eval ignores whatever follows a run's sixth field.
-                if len(row) < width or (len(row) > width and not is_run):
-                    layout = (
-                        "QUERY Q0 DOCUMENT RANK SCORE TAG" if is_run else "QUERY 0 DOCUMENT GRADE"
-                    )
-                    raise source.error(
-                        number, counted(len(row), "field"), f"Write each line as {layout}."
-                    )
-            numbers = list(rows)
-            columns = [[row[i] for row in rows.values()] for i in range(width)]
+    width, value = (6, 4) if is_run else (4, 3)
+    text = source.text.replace("\t", " ")
+    while "  " in text:
+        text = text.replace("  ", " ")
+    line = pl.col("line")
+    lines = pl.DataFrame({"line": [text]}).select(
+        line.str.split("\n").explode().str.strip_chars(" ")
+    )
+    fields = (
+        lines.with_row_index("number", 1)
+        .lazy()
+        .filter((line != "") & ~line.str.starts_with("#"))
+        .select("number", line.str.split_exact(" ", width).struct.unnest())
+        .with_columns(value=pl.col(f"field_{value}").cast(pl.Float64, strict=False))
+        .collect()
+    )
 
-        def place(row: int, numbers: Sequence[int] = numbers) -> str:
-            return f"{source.name}, line {numbers[row]:,}"
+    def place(row: int) -> str:
+        return f"{source.name}, line {fields['number'][row]:,}"
 
-        _add(found, columns[0], columns[2], columns[4 if is_run else 3], place)
-    return _table(source.name, "trec", found, "run" if is_run else "qrels")
+    # trec_eval ignores whatever follows a run's sixth field.
+    too_long = fields[f"field_{width}"].is_not_null() & (not is_run)
+    for row in (fields[f"field_{width - 1}"].is_null() | too_long).arg_true()[:1]:
+        size = len(lines["line"][fields["number"][row] - 1].split(" "))
+        layout = "QUERY Q0 DOCUMENT RANK SCORE TAG" if is_run else "QUERY 0 DOCUMENT GRADE"
+        raise InputError(f"{place(row)}: {counted(size, 'field')}", f"Write each line as {layout}.")
+    for row in fields["value"].is_null().arg_true()[:1]:
+        raise InputError(f"{place(row)}: {quoted(fields[f'field_{value}'][row])} is not a number")
+    frame = fields.select(query="field_0", document="field_2", value="value")
+    return _table(source.name, "trec", frame, "run" if is_run else "qrels", place)
 
 
 def group_by_query(table: Table) -> Table:
     """A table with a row for each query and document, as one with a row for each query."""
-    found_columns = [table.matching(known) for known in (_QUERY, _DOCUMENT, _VALUE)]
-    if not all(found_columns):
+    found = [table.matching(known) for known in (_QUERY, _DOCUMENT, _VALUE)]
+    if not all(found):
         return table
-    queries, documents, cells = (table.columns[names[0]] for names in found_columns)
-    found: ByQuery = {}
-    _add(found, list(map(spell, queries)), list(map(spell, documents)), cells, table.place)
-    return replace(_table(table.source, table.format, found, None), notices=table.notices)
+    queries, documents, cells = (table.columns[names[0]] for names in found)
+    values = to_numbers(cells, table.place, decimal_comma=table.decimal_comma)
+    frame = document_frame(list(map(spell, queries)), list(map(spell, documents)), values)
+    return replace(
+        _table(table.source, table.format, frame, None, table.place), notices=table.notices
+    )
 
 
 def _sniff(source: Source) -> Match:

@@ -1,6 +1,7 @@
 """Python values as tables: lists, arrays, pandas and Polars columns and frames, mappings."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,10 @@ def plain_list(values: Any) -> list[Any]:
     elif hasattr(values, "tolist"):
         values = values.tolist()
     cells = list(values)
-    return cells if set(map(type, cells)) <= {str, int, bool} else [_plain(cell) for cell in cells]
+    kinds = set(map(type, cells))
+    if kinds == {list}:
+        kinds = set(map(type, chain.from_iterable(cells)))
+    return cells if kinds <= {str, int, bool} else [_plain(cell) for cell in cells]
 
 
 def table_from_value(name: str, value: Any) -> Table:

@@ -20,7 +20,7 @@ from nofluke.metrics.classes import (
 )
 from nofluke.metrics.metric import Scorer, Statistics
 from nofluke.metrics.span_matching import TYPED, partial_matches
-from nofluke.text.schemes import SCHEMES, decode, detect_scheme, prefixes_in
+from nofluke.text.schemes import SCHEMES, check_scheme, decode, prefixes_in
 
 Scheme = Literal["auto", "iob1", "iob2", "ioe1", "ioe2", "bioes", "bilou"]
 
@@ -56,7 +56,7 @@ def _strict_scheme(gold: Spans, outputs: Sequence[Spans], scheme: str) -> str:
             "strict and scheme are about tags, but these spans are given by their offsets",
             "Leave the option out.",
         )
-    scheme = detect_scheme(gold.tags) if scheme == "auto" else scheme
+    scheme = check_scheme(gold)[0] if scheme == "auto" else scheme
     used = {p for side in (gold, *outputs) if side.tags is not None for p in prefixes_in(side.tags)}
     allowed = set(SCHEMES[scheme] + ("M" if scheme == "bioes" else ""))
     if foreign := sorted(used - allowed):

@@ -1,6 +1,7 @@
 """Tag sequences to spans: conlleval's lenient reading, and a strict one for each scheme."""
 
 from collections.abc import Iterable
+from functools import reduce
 
 import numpy as np
 
@@ -48,15 +49,13 @@ class _Tokens:
         numbers = {kind: number for number, kind in enumerate(self.types)}
         roles = np.array([ord(_ROLES.get(prefix, "O")) for prefix, _ in parsed], np.uint8)
         kinds = np.array([numbers.get(kind, -1) for _, kind in parsed], np.int32)
-        self.role = np.insert(roles[tags.codes], tags.offsets, ord("O"))
-        self.kind = np.insert(kinds[tags.codes], tags.offsets, -1)
+        self.role = np.insert(roles.take(tags.codes), tags.offsets, ord("O"))
+        self.kind = np.insert(kinds.take(tags.codes), tags.offsets, -1)
         self.starts = tags.offsets + np.arange(len(tags.offsets)) + 1
         self.same_type = self.kind == np.roll(self.kind, 1)
 
     def has(self, roles: str) -> Bools:
-        table = np.zeros(128, bool)
-        table[list(roles.encode())] = True
-        return table[self.role]
+        return reduce(np.logical_or, (self.role == role for role in roles.encode()))
 
     def follows(self, roles: str) -> Bools:
         return np.roll(self.has(roles), 1)
@@ -106,21 +105,17 @@ def prefixes_in(tags: Labels) -> set[str]:
     return {tags.classes[code][:1] or "O" for code in np.flatnonzero(tags.support())}
 
 
-def detect_scheme(tags: Labels) -> str:
-    """The scheme under which most of these tags are well-formed."""
-    prefixes = prefixes_in(tags)
-    if prefixes & set("LU"):
-        return "bilou"
-    if prefixes & set("SM") or prefixes >= set("BE"):
-        return "bioes"
-    candidates = ("ioe2", "ioe1") if "E" in prefixes else ("iob2", "iob1")
-    return min(candidates, key=lambda scheme: count_ill_formed(tags, scheme))
-
-
-def count_ill_formed(tags: Labels, scheme: str) -> int:
-    """How many leniently read spans break the scheme."""
-    tokens = _Tokens(tags)
-    spans = decode(tags)
-    may_start, may_end = _strict_rules(tokens, scheme)
+def check_scheme(spans: Spans) -> tuple[str, int]:
+    """The scheme that leniently read spans follow best, and how many of them break it."""
+    assert spans.tags is not None
+    prefixes = prefixes_in(spans.tags)
+    candidates: tuple[str, ...] = ("ioe2", "ioe1") if "E" in prefixes else ("iob2", "iob1")
+    if prefixes & set("LUSM") or prefixes >= set("BE"):
+        candidates = ("bilou",) if prefixes & set("LU") else ("bioes",)
+    tokens = _Tokens(spans.tags)
     base = np.repeat(tokens.starts[:-1], np.diff(spans.offsets))
-    return int((~(may_start[base + spans.start] & may_end[base + spans.end])).sum())
+    broken = {}
+    for scheme in candidates:
+        may_start, may_end = _strict_rules(tokens, scheme)
+        broken[scheme] = int((~(may_start[base + spans.start] & may_end[base + spans.end])).sum())
+    return min(broken.items(), key=lambda entry: entry[1])

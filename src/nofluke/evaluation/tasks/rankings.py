@@ -1,11 +1,11 @@
 """Rankings: judged documents and a ranked list for each query."""
 
 from collections.abc import Sequence
-from itertools import repeat
-from operator import itemgetter
 from typing import Any
 
-from nofluke.core.arrays import Ragged
+import numpy as np
+
+from nofluke.core.arrays import Ragged, offsets_of
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, counted, listed, quoted
 from nofluke.core.shapes import Rankings
@@ -14,12 +14,15 @@ from nofluke.evaluation.options import Reading
 from nofluke.evaluation.task import Fit, Shaped, Task
 from nofluke.formats.cells import is_scalar, spell
 from nofluke.formats.items import Items
+from nofluke.formats.trec import document_frame
 from nofluke.metrics.curves import search_curves
 
 _NOT_JUDGED = -1
 
 
 def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:
+    if gold.table.tasks:
+        return Fit.LIKELY
     sample = gold.sample()[:20]
     if sample and all(
         isinstance(v, dict) and all(isinstance(g, int | float) for g in v.values()) for v in sample
@@ -69,8 +72,6 @@ def _align(gold: Items, outputs: Sequence[Items], reading: Reading) -> Aligned:
 def _scored(items: Items, item: int) -> dict[str, Any]:
     """A query's documents with their scores. A plain list is in rank order."""
     value = items.values[item] or {}
-    if items.table.tasks:
-        return value
     if isinstance(value, list) and all(map(is_scalar, value)):
         scores = {spell(document): -rank for rank, document in enumerate(value)}
         if len(scores) == len(value):
@@ -85,31 +86,53 @@ def _scored(items: Items, item: int) -> dict[str, Any]:
     )
 
 
-def _judgements(gold: Items) -> list[dict[str, Any]]:
-    judged = []
-    for item, value in enumerate(gold.values):
-        grades = (
-            dict.fromkeys(_scored(gold, item), 1)
-            if isinstance(value, list)
-            else _scored(gold, item)
+def _documents(items: Items, queries: list[str], is_gold: bool = False) -> Any:
+    """A frame of the documents of gold's queries, with each query's position as `item`."""
+    import polars as pl
+
+    frame = items.table.facts.get("documents")
+    if frame is None:
+        scored = [_scored(items, item) for item in range(len(items))]
+        if is_gold:
+            relevant = zip(scored, items.values, strict=True)
+            scored = [
+                dict.fromkeys(s, 1) if isinstance(value, list) else s for s, value in relevant
+            ]
+        frame = document_frame(
+            [query for query, scores in zip(queries, scored, strict=True) for _ in scores],
+            [document for scores in scored for document in scores],
+            [float(value) for scores in scored for value in scores.values()],
         )
-        if odd := [grade for grade in set(grades.values()) if grade % 1 or abs(grade) > 1000]:
-            raise InputError(
-                f"{gold.place(item)}: the relevance grade {odd[0]:g} is no small whole number",
-                "The first file must be the judgements, and the runs follow it.",
-            )
-        judged.append(grades)
+    positions = pl.DataFrame({"query": queries}).with_row_index("item")
+    return frame.join(positions, on="query").drop("query")
+
+
+def _by_query(frame: Any, column: str, n_queries: int) -> Ragged:
+    sizes = np.bincount(frame["item"].to_numpy(), minlength=n_queries)
+    return Ragged(frame[column].to_numpy(), offsets_of(sizes))
+
+
+def _judgements(gold: Items, queries: list[str]) -> Any:
+    judged = _documents(gold, queries, is_gold=True).rename({"value": "grade"})
+    grades = judged["grade"]
+    for row in ((grades % 1 != 0) | (grades.abs() > 1000)).arg_true()[:1]:
+        raise InputError(
+            f"{gold.place(judged['item'][row])}: the relevance grade {grades[row]:g} is "
+            "no small whole number",
+            "The first file must be the judgements, and the runs follow it.",
+        )
     return judged
 
 
-def _ranked(items: Items, judged: Sequence[dict[str, Any]]) -> tuple[Ragged, list[Notice]]:
-    grades, tied = [], 0
-    for item, known in enumerate(judged):
-        scores = _scored(items, item)
-        tied += len(set(scores.values())) < len(scores)
-        order = map(itemgetter(1), sorted(zip(scores.values(), scores, strict=True), reverse=True))
-        grades.append(list(map(known.get, order, repeat(_NOT_JUDGED))))
-    ranked = Ragged.of(grades)
+def _ranked(items: Items, queries: list[str], judged: Any) -> tuple[Ragged, list[Notice]]:
+    import polars as pl
+
+    run = _documents(items, queries).join(judged, on=["item", "document"], how="left")
+    run = run.sort("item", "value", "document", descending=[False, True, True])
+    run = run.with_columns(pl.col("grade").fill_null(_NOT_JUDGED))
+    ranked = _by_query(run, "grade", len(queries))
+    same = (np.diff(run["value"].to_numpy()) == 0) & (np.diff(ranked.owners) == 0)
+    tied = len(np.unique(ranked.owners[1:][same]))
     notices = []
     if tied:
         message = (
@@ -126,12 +149,11 @@ def _ranked(items: Items, judged: Sequence[dict[str, Any]]) -> tuple[Ragged, lis
 
 
 def _shape(gold: Items, outputs: Sequence[Items], reading: Reading) -> Shaped:
-    judged = _judgements(gold)
     queries = gold.ids() or [str(number) for number in range(1, len(gold) + 1)]
-    truth = Rankings(
-        Ragged.of([sorted(grades.values(), reverse=True) for grades in judged]), queries
-    )
-    ranked = [_ranked(output, judged) for output in outputs]
+    judged = _judgements(gold, queries)
+    best_first = judged.sort("item", "grade", descending=[False, True])
+    truth = Rankings(_by_query(best_first, "grade", len(queries)), queries)
+    ranked = [_ranked(output, queries, judged) for output in outputs]
     return Shaped(
         truth,
         [Rankings(grades, queries) for grades, _ in ranked],

@@ -18,7 +18,7 @@ from nofluke.evaluation.tasks.tagging import are_sequences, tag_sequences
 from nofluke.formats.cells import spell
 from nofluke.formats.items import Items
 from nofluke.formats.offsets import Span, looks_like_span, read_span
-from nofluke.text.schemes import are_span_tags, count_ill_formed, decode, detect_scheme, parse_tag
+from nofluke.text.schemes import are_span_tags, check_scheme, decode, parse_tag
 
 
 def _has_offsets(*sides: Items) -> bool:
@@ -57,17 +57,18 @@ def _from_tags(gold: Items, outputs: Sequence[Items]) -> tuple[list[Spans], list
     tagged, found = tag_sequences(gold, outputs, neutral=["O"])
     # A prefix that gold happens not to use is no unknown label; types are checked below.
     notices = [notice for notice in found if notice.code != "unknown-labels"]
-    for items, tags in zip([gold, *outputs], tagged, strict=True):
+    read = [decode(tags) for tags in tagged]
+    for items, tags, spans in zip([gold, *outputs], tagged, read, strict=True):
         _check_tags(items, tags)
-        scheme = detect_scheme(tags)
-        if count := count_ill_formed(tags, scheme):
+        scheme, count = check_scheme(spans)
+        if count:
             message = (
                 f"{items.source} has {counted(count, 'span')} with an invalid {scheme.upper()} "
                 "transition. conlleval's reading, the default, keeps such spans; "
                 "'span_f1(strict=true)' drops them."
             )
             notices.append(Notice("invalid-transitions", message))
-    return [decode(tags) for tags in tagged], notices
+    return read, notices
 
 
 def _read_offsets(items: Items, gold: Items, unit: str) -> tuple[list[list[Span]], list[Notice]]:

@@ -20,7 +20,7 @@ from nofluke.formats.items import Items
 def are_sequences(sample: Sequence[object]) -> bool:
     """Whether the values are lists of plain labels."""
     return bool(sample) and all(
-        isinstance(value, list) and all(map(is_scalar, value)) for value in sample
+        isinstance(value, list) and all(map(is_scalar, value[:1])) for value in sample
     )
 
 
@@ -50,6 +50,10 @@ def group_token_rows(items: Items) -> Items:
 
 
 def _sentences(items: Items, gold: Items) -> list[list[object]]:
+    if set(map(type, items.values)) == {list} and list(map(len, items.values)) == list(
+        map(len, gold.values)
+    ):
+        return items.values
     sentences = []
     for number, (tags, truth) in enumerate(zip(items.values, gold.values, strict=True)):
         if isinstance(tags, str):
