@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from nofluke.api.compare import compare, score
     from nofluke.api.custom import metric
     from nofluke.api.logprobs import logprobs
+    from nofluke.api.naming import Runs
     from nofluke.api.stored import load
     from nofluke.evaluation.comparison import Comparison, Difference, Score
 
@@ -20,6 +21,7 @@ __all__ = [
     "Difference",
     "InputError",
     "Notice",
+    "Runs",
     "Score",
     "__version__",
     "compare",
@@ -36,6 +38,7 @@ _HOMES = {
     "api.compare": ("compare", "score"),
     "api.custom": ("metric",),
     "api.logprobs": ("logprobs",),
+    "api.naming": ("Runs",),
     "api.stored": ("load",),
     "evaluation.comparison": ("Comparison", "Difference", "Score"),
 }

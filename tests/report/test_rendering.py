@@ -55,7 +55,7 @@ def test_it_fits_80_columns_and_ranks_above_five_systems(n_systems):
         nofluke.compare(gold, systems, metrics=["accuracy", "macro_f1", "balanced_accuracy"])
     )
     assert max(map(len, text.splitlines())) <= 80
-    assert ("beats #" in text) == (n_systems > 5)
+    assert ("groups" in text) == (n_systems > 5)
 
 
 def test_a_failed_save_leaves_nothing(result, tmp_path):

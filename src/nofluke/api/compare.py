@@ -5,17 +5,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypedDict, Unpack
 
+from nofluke.api.broken import read_what_works
 from nofluke.api.columns import choose_units
 from nofluke.api.inputs import read_with_gold, read_without_gold
 from nofluke.core.defaults import ALPHA, SEED
 from nofluke.core.errors import InputError, nearest
-from nofluke.evaluation.compare import evaluate
+from nofluke.core.notices import Notice
+from nofluke.evaluation.compare import Wanted, evaluate
 from nofluke.evaluation.comparison import Comparison
 from nofluke.evaluation.dataset import Dataset
 from nofluke.evaluation.options import Method, Reading
 from nofluke.evaluation.units import Units
 from nofluke.formats.detect import is_path
 from nofluke.metrics.lookup import definitions_of
+from nofluke.report.explanation import explain_comparison
 
 Names = str | Sequence[str] | None
 Metrics = str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None
@@ -99,6 +102,15 @@ def compare(
     seed: int = SEED,
     per_class: bool = False,
     curves: bool = False,
+    baselines: bool = True,
+    alternative: str = "two-sided",
+    correction: str = "holm",
+    margin: float | None = None,
+    gate: str | None = None,
+    published: float | None = None,
+    paired_runs: bool = False,
+    skip_broken: bool | None = None,
+    explain: bool = False,
     **reading: Unpack[ReadOptions],
 ) -> Comparison:
     """Score systems against gold, and test whether they differ.
@@ -107,7 +119,8 @@ def compare(
         gold: A path, list, array, column or data frame, or a dict from id to value. Leave it
             out where each system's table holds the gold as well.
         systems: A dict from name to outputs (in any form that gold takes), a list of paths,
-            or one system's outputs.
+            or one system's outputs. Several runs of a system are `Runs`, a list of paths, or a
+            pattern such as `run*.txt`.
         scores: Per-item scores, in the forms of `systems`, in place of gold and systems.
         metrics: Names or functions. The first decides the headline; the default suits the task.
         cluster: Each item's document, as a path, a column name or a list.
@@ -120,24 +133,42 @@ def compare(
         seed: For the random draws.
         per_class: Also give precision, recall and F1 for each class or span type.
         curves: Also give the ROC, precision-recall and reliability curves, where they apply.
+        baselines: Add the majority and random baselines, for labels.
+        alternative: `better` or `worse` makes the tests one-sided, about the later system.
+        correction: `holm`, `bonferroni`, `bh`, `by`, `max-t` or `none`.
+        margin: The largest difference in the first metric that does not matter.
+        gate: `no-regression`, `better` or `non-inferior`; the outcome is in the result's `gate`.
+        published: A figure for the first metric to test each system against.
+        paired_runs: The systems' runs correspond in order, as with shared seeds or splits.
+        skip_broken: List files that cannot be scored and go on; by default, above five systems.
+        explain: Say in plain words which test was chosen, why, and what its p-value means.
         **reading: `task`, `format`, `id_column`, `gold_column`, `prediction_column`,
             `score_column`, `system_column`, `missing`, `offsets` and `log_base`, as in the command.
 
     Raises:
         InputError: The input or an option is bad. The message says where, why, and the fix.
     """
-    method = Method(alpha, seed, resamples, test, interval)
+    method = Method(
+        alpha, seed, resamples, test, interval, alternative, correction, margin, gate, paired_runs
+    )
     names = _several(metrics)
-    data, units = read_inputs(gold, systems, scores, refs, names, cluster, reading)
-    return evaluate(
-        data,
-        units,
-        names,
-        method,
-        testing=True,
-        against=against,
-        per_class=per_class,
-        curves=curves,
+
+    def read(chosen: Any) -> tuple[Dataset, Units]:
+        outputs, per_item = (chosen, None) if scores is None else (systems, chosen)
+        return read_inputs(gold, outputs, per_item, refs, names, cluster, reading)
+
+    # A gate must not pass because the system that it judges was left out.
+    skip = False if gate is not None else skip_broken
+    (data, units), broken = read_what_works(read, systems if scores is None else scores, skip)
+    result = evaluate(
+        data, units, names, method, Wanted(True, baselines, against, published, per_class, curves)
+    )
+    skipped = (Notice("broken-submission", f"{b.system} was left out: {b.cause}") for b in broken)
+    result = replace(result, broken=broken, warnings=(*skipped, *result.warnings))
+    return (
+        replace(result, explanation=explain_comparison(result, test != "auto"))
+        if explain
+        else result
     )
 
 
@@ -161,4 +192,4 @@ def score(
     method = Method(alpha, seed, resamples, interval=interval)
     names = _several(metrics)
     data, units = read_inputs(gold, systems, scores, refs, names, cluster, reading)
-    return evaluate(data, units, names, method, testing=False, per_class=per_class, curves=curves)
+    return evaluate(data, units, names, method, Wanted(per_class=per_class, curves=curves))

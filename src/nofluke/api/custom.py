@@ -14,6 +14,7 @@ def metric(
     *,
     kind: Literal["item", "batch", "corpus"] = "item",
     score: Callable[[Any], float] | None = None,
+    vectorised: bool = False,
     name: str | None = None,
     bounds: tuple[float, float] = (-math.inf, math.inf),
     higher_is_better: bool = True,
@@ -26,6 +27,7 @@ def metric(
             a score for each item. `corpus` takes the whole lists and gives one number.
         score: With it, `function` gives a row of counts for each item instead, and `score`
             turns the sum of the rows into the value.
+        vectorised: `score` takes many sums at once, along leading axes, which is much faster.
         name: The name in results; by default the function's.
         bounds: The range of the value, which intervals stay inside.
         higher_is_better: Which way is better.
@@ -41,7 +43,7 @@ def metric(
         setattr(
             wrapper,
             ATTRIBUTE,
-            Custom(inner, title, kind, score, (bounds[0], bounds[1]), higher_is_better),
+            Custom(inner, title, kind, score, (bounds[0], bounds[1]), higher_is_better, vectorised),
         )
         return wrapper
 

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from nofluke.api.naming import Given, Paths, check_distinct, check_not_swapped, given_systems
+from nofluke.api.naming import (
+    Given,
+    Paths,
+    check_distinct,
+    check_not_swapped,
+    given_systems,
+    runs_by_system,
+)
 from nofluke.core.errors import InputError
 from nofluke.core.notices import quoted
 from nofluke.evaluation.align import line_up
@@ -61,6 +68,15 @@ def _named_outputs(
         named += [(prefix + i.column if len(found) > 1 else system.name, i) for i in found]
     check_distinct([name for name, _ in named])
     return dict(named)
+
+
+def _with_runs(data: Dataset, given: Sequence[Given]) -> Dataset:
+    runs = runs_by_system(given)
+    if any(name not in data.outputs for names in runs.values() for name in names):
+        raise InputError(
+            "each run's file must hold one system's outputs", "Name its column, or split the file."
+        )
+    return replace(data, runs=runs)
 
 
 def _check_same_gold(first: Items, other: Items) -> None:
@@ -171,7 +187,7 @@ def read_with_gold(
         for n, value in enumerate(references, 2)
     ]
     outputs = _named_outputs(given, tables, truth, reading, metrics)
-    return build_dataset(truth, outputs, reading, metrics, further)
+    return _with_runs(build_dataset(truth, outputs, reading, metrics, further), given)
 
 
 def _all_items(outputs: Sequence[Items]) -> Items:
@@ -227,4 +243,6 @@ def _from_score_tables(
         named += [(system.name if key is None else prefix + key, i) for key, i in found.items()]
     check_distinct([name for name, _ in named])
     outputs = dict(named)
-    return build_dataset(_all_items(list(outputs.values())), outputs, reading, metrics)
+    return _with_runs(
+        build_dataset(_all_items(list(outputs.values())), outputs, reading, metrics), given
+    )

@@ -1,10 +1,11 @@
 """The systems that the arguments give, and their names."""
 
+import glob
 import os
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from nofluke.core.errors import InputError
@@ -26,6 +27,42 @@ class Given:
     value: Any
     # Whether the user chose the name.
     explicit: bool = False
+    # The system that this is one of several runs of.
+    run_of: str | None = None
+
+
+class Runs(tuple[Any, ...]):
+    """Several runs of one system, each in any form that a system takes."""
+
+
+def _with_runs(system: Given) -> list[Given]:
+    value = system.value
+    if isinstance(value, str) and not os.path.exists(value) and re.search(r"[*?[]", value):
+        value = Runs(sorted(glob.glob(value)) or [value])
+    elif system.explicit and _are_paths(value):
+        value = Runs(value)
+    if not isinstance(value, Runs):
+        return [system]
+    if len(value) < 2:
+        return [replace(system, value=value[0] if value else [])]
+    if not system.explicit and is_path(system.value):
+        raise InputError(
+            f"the pattern {system.value} matches several files",
+            f"For runs of one system, name it: NAME={system.value}. For several systems, "
+            "list the files.",
+        )
+    return [
+        Given(f"{system.name} (run {n})", run, True, system.name) for n, run in enumerate(value, 1)
+    ]
+
+
+def runs_by_system(systems: Sequence[Given]) -> dict[str, list[str]]:
+    runs: dict[str, list[str]] = {}
+    for system in systems:
+        if system.run_of is not None:
+            runs.setdefault(system.run_of, []).append(system.name)
+    check_distinct([*runs, *(system.name for system in systems)])
+    return runs
 
 
 def _split_name(argument: Any) -> tuple[str | None, Any]:
@@ -71,16 +108,26 @@ def _are_paths(values: Any) -> bool:
     return any(re.search(r"[/\\]|\.\w+$", path) for path in found) or len(set(found)) == len(values)
 
 
+class Chosen(tuple[Given, ...]):
+    """Systems that have their names already."""
+
+
 class Paths(tuple[str, ...]):
     """Arguments that are known to be paths, as the command's are."""
 
 
 def given_systems(systems: Any) -> list[Given]:
+    return [run for system in _named(systems) for run in _with_runs(system)]
+
+
+def _named(systems: Any) -> list[Given]:
+    if isinstance(systems, Chosen):
+        return list(systems)
     if isinstance(systems, Mapping):
         return [Given(str(name), value, True) for name, value in systems.items()]
     if is_path(systems):
         systems = [systems]
-    elif not (isinstance(systems, Paths) or _are_paths(systems)):
+    elif isinstance(systems, Runs) or not (isinstance(systems, Paths) or _are_paths(systems)):
         return [Given("system", systems)]
     parts = [_split_name(argument) for argument in systems]
     defaults = iter(_default_names([path for name, path in parts if name is None]))

@@ -1,7 +1,11 @@
+import typer
+
 import nofluke
 from nofluke.cli import options as o
 from nofluke.cli.running import run_on_files
 from nofluke.core.defaults import ALPHA, SEED
+
+GATE_FAILED = 1
 
 
 def compare(
@@ -16,6 +20,15 @@ def compare(
     as_json: o.Json = False,
     outputs: o.Outputs = None,
     test: o.Test = "auto",
+    alternative: o.Alternative = "two-sided",
+    correction: o.Correction = "holm",
+    margin: o.Margin = None,
+    gate: o.Gate = None,
+    published: o.Published = None,
+    paired_runs: o.PairedRuns = False,
+    baselines: o.Baselines = True,
+    skip_broken: o.SkipBroken = None,
+    explain: o.Explain = False,
     interval: o.Interval = "auto",
     resamples: o.Resamples = None,
     alpha: o.Alpha = ALPHA,
@@ -39,6 +52,9 @@ def compare(
       nofluke compare ref.de systems/*.de --cluster docids.txt
       nofluke compare gold.conll a.conll b.conll -m 'span_f1(strict=true)'
       nofluke compare predictions.csv --gold-column y --prediction-column guess
+      nofluke compare gold.txt 'old=old/*.txt' 'new=new/*.txt' --gate better
       nofluke compare --scores results.jsonl --against baseline --json
     """
-    run_on_files(nofluke.compare, locals())
+    outcome = run_on_files(nofluke.compare, locals()).gate
+    if outcome is not None and not outcome.passed:
+        raise typer.Exit(GATE_FAILED)

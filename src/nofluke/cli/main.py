@@ -1,6 +1,7 @@
 """The command's entry point, and its exit statuses."""
 
 import io
+import re
 import sys
 from typing import Annotated
 
@@ -48,11 +49,22 @@ def _root(
     """
 
 
+def _with_gate_rule(arguments: list[str]) -> list[str]:
+    """`--gate` may stand alone, but the parser has no options with an optional value."""
+    following = [*arguments[1:], "-"]
+    return [
+        "--gate=no-regression"
+        if word == "--gate" and not re.fullmatch(r"[a-z][a-z-]*", after)
+        else word
+        for word, after in zip(arguments, following, strict=False)
+    ]
+
+
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="nofluke")
+        app(_with_gate_rule(sys.argv[1:] if arguments is None else arguments), prog_name="nofluke")
     except InputError as error:
         from nofluke.report.terminal import printable
 

@@ -8,7 +8,8 @@ Files = Annotated[
     list[str],
     typer.Argument(
         metavar="GOLD SYSTEM...",
-        help="The gold file, then each system's file or NAME=PATH. - is standard input. "
+        help="The gold file, then each system's file or NAME=PATH (a pattern gives several "
+        "runs). - is standard input. "
         "Leave GOLD out where each file holds gold as well, and with --scores.",
         show_default=False,
     ),
@@ -48,10 +49,55 @@ Against = Annotated[
     str | None, typer.Option(metavar="SYSTEM", help="Test only the pairs with this system.")
 ]
 Test = Annotated[
-    str, typer.Option(metavar="NAME", help="auto, permutation, mcnemar, jackknife or bootstrap.")
+    str,
+    typer.Option(
+        metavar="NAME",
+        help="auto, permutation, jackknife, bootstrap, mcnemar, mcnemar-mid-p, mcnemar-chi2, "
+        "t, z, sign, "
+        "wilcoxon, welch, mann-whitney, proportions, fisher, chi2, cochran or friedman.",
+    ),
 ]
 Interval = Annotated[
-    str, typer.Option(metavar="NAME", help="auto, jackknife, or the bootstrap's percentile or bca.")
+    str,
+    typer.Option(
+        metavar="NAME",
+        help="auto, jackknife, percentile, bca, wilson, wald, clopper-pearson or agresti-coull.",
+    ),
+]
+Alternative = Annotated[
+    str, typer.Option(metavar="two-sided|better|worse", help="What to test the later system for.")
+]
+Correction = Annotated[
+    str, typer.Option(metavar="NAME", help="holm, bonferroni, bh, by, max-t or none.")
+]
+Margin = Annotated[
+    float | None,
+    typer.Option(metavar="SIZE", help="A difference too small to matter, in the JSON's units."),
+]
+Gate = Annotated[
+    str | None,
+    typer.Option(
+        metavar="[RULE]",
+        help="Exit with 1 unless: no-regression (the default), better or non-inferior.",
+    ),
+]
+Published = Annotated[
+    float | None, typer.Option(metavar="VALUE", help="Also test against this published figure.")
+]
+PairedRuns = Annotated[
+    bool, typer.Option("--paired-runs", help="The systems' runs correspond, in order.")
+]
+Baselines = Annotated[bool, typer.Option(help="Add the majority and random baselines, for labels.")]
+SkipBroken = Annotated[
+    bool | None,
+    typer.Option(
+        "--skip-broken/--no-skip-broken",
+        help="Go on without unreadable files; default above 5 systems.",
+        show_default=False,
+    ),
+]
+Explain = Annotated[
+    bool, typer.Option("--explain", help="Say which test was chosen, why, and what p means.")
 ]
 Resamples = Annotated[
     int | None,

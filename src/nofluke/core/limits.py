@@ -10,3 +10,6 @@ DENSE_CELLS = 4_000_000
 RANDOM_BASELINE_CLASSES = 3_000
 
 MAX_RESAMPLES = 100_000_000
+
+# With more systems, a comparison is a leaderboard.
+MOST_SYSTEMS_IN_PAIRS = 5

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 
 from nofluke.core.notices import Notice, counted, listed
 from nofluke.evaluation.comparison import Difference, Score
+from nofluke.evaluation.intervals import Interval
 from nofluke.evaluation.options import Method
 from nofluke.evaluation.units import Units
 
 FEW_UNITS = 20
-_EXACT_METHODS = ("wilson", "bonett-price")
+_EXACT_METHODS = ("wilson", "clopper-pearson", "agresti-coull")
+# Beyond this skewness of the estimate, a few units decide it. Small samples understate skewness.
+_LOPSIDED_IF_SMALL, _LOPSIDED, _SMALL = 0.45, 0.65, 50
 
 
 def _pairs(differences: Sequence[Difference]) -> str:
@@ -32,7 +35,8 @@ def unreachable(units: Units, differences: Sequence[Difference], method: Method)
     """Says so where no outcome at all could have been significant."""
     if not differences or any(d.verdict != "inconclusive" for d in differences):
         return []
-    threshold = method.alpha / differences[0].family_size
+    threshold = method.alpha / (1 if method.correction == "none" else differences[0].family_size)
+    threshold *= 1 if method.alternative == "two-sided" else 2
     if units.count < 1 - math.log2(threshold):
         needed = math.ceil(1 - math.log2(threshold))
         cause, cure = counted(units.count, units.name), f"at least {counted(needed, units.name)}"
@@ -125,3 +129,35 @@ def undefined(scores: Sequence[Score], differences: Sequence[Difference]) -> lis
         )
         notices.append(Notice("undefined-interval", message))
     return notices
+
+
+def lopsided(what: str, intervals: Sequence[Interval]) -> list[Notice]:
+    spreads = (interval.spread for interval in intervals if interval.method.endswith("-skew"))
+    if not any(abs(s.skew) > (_LOPSIDED_IF_SMALL if s.df < _SMALL else _LOPSIDED) for s in spreads):
+        return []
+    message = (
+        f"A few units weigh heavily on {what}. The interval allows for the skew, but with "
+        "so long a "
+        "tail it may still be too narrow."
+    )
+    return [Notice("heavy-tail", message)]
+
+
+def metrics_disagree(differences: Sequence[Difference]) -> list[Notice]:
+    by_pair: dict[tuple[str, str], dict[str, str]] = {}
+    for d in differences:
+        by_pair.setdefault((d.a, d.b), {}).setdefault(d.verdict, d.metric)
+    split = [
+        (pair, found) for pair, found in by_pair.items() if {"better", "worse"} <= found.keys()
+    ]
+    if not split:
+        return []
+    (a, b), found = split[0]
+    message = (
+        f"The metrics disagree: {b} is better than {a} on {found['better']}, but worse on "
+        f"{found['worse']}."
+    )
+    more = (
+        f" They also disagree on {counted(len(split) - 1, 'other pair')}." if len(split) > 1 else ""
+    )
+    return [Notice("metrics-disagree", message + more)]

@@ -1,142 +1,51 @@
 """The main job: scores with intervals, and tests between the systems and against baselines."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
+import numpy as np
+
 from nofluke.core.errors import InputError, check_choice
-from nofluke.core.notices import Notice
+from nofluke.core.notices import Notice, listed
 from nofluke.core.version import VERSION
-from nofluke.evaluation import caveats
-from nofluke.evaluation.comparison import ClassScore, Comparison, Curve, Difference, Input, Score
+from nofluke.evaluation import caveats, standings, tables
+from nofluke.evaluation.comparison import Comparison, Difference, Rank, Score
 from nofluke.evaluation.dataset import Dataset
 from nofluke.evaluation.differences import Samples, test_family
-from nofluke.evaluation.inference import inference_for
-from nofluke.evaluation.measure import Measured, Measurer
-from nofluke.evaluation.options import Method
-from nofluke.evaluation.result import defined
+from nofluke.evaluation.finding import Finding, finding
+from nofluke.evaluation.measure import Measurer
+from nofluke.evaluation.named_tests import unit_scores
+from nofluke.evaluation.options import OMNIBUS, Method
+from nofluke.evaluation.published import against_published
 from nofluke.evaluation.units import Units
-from nofluke.formats.items import Items
-from nofluke.metrics.names import spell
 from nofluke.metrics.registry import Metric
-from nofluke.stats.sample import Sample
+from nofluke.stats import measurements
+from nofluke.stats.proportions import INTERVALS
+from nofluke.stats.sample import Pair
 
 # Above this many items, the check of what clustering changes skips the permutations.
 _CHEAP_ITEMS = 20_000
 
 
-def _scores(
-    measured: Measured, samples: Mapping[str, Sample], role: str, method: Method, digest: str
-) -> list[Score]:
-    inference = inference_for(list(samples.values()), method)
-    scores = []
-    for name, sample in samples.items():
-        interval = inference.score_interval(sample)
-        details = (
-            measured.scorer.details(measured.rows[name].total) if measured.scorer.details else {}
-        )
-        scores.append(
-            Score(
-                system=name,
-                role=role,
-                metric=measured.name,
-                value=defined(sample.value),
-                low=defined(interval.low),
-                high=defined(interval.high),
-                higher_is_better=measured.higher_is_better,
-                method=interval.method,
-                signature=measured.signature(digest),
-                standard_error=defined(interval.standard_error),
-                percent=measured.percent,
-                details={key: defined(value) for key, value in details.items()},
-            )
-        )
-    return scores
+@dataclass(frozen=True)
+class Wanted:
+    """What to work out besides the systems' scores."""
 
-
-def _conventions(measured: Measured, systems: Sequence[str]) -> list[Notice]:
-    check = measured.scorer.convention
-    used = ((name, check(measured.rows[name].total)) for name in systems if check)
-    return [
-        Notice("zero-division", f"For {measured.name}, {name} {what}, as in the reference scorer.")
-        for name, what in used
-        if what
-    ]
-
-
-def _per_class(
-    measurer: Measurer, first: Measured, units: Units, method: Method
-) -> list[ClassScore]:
-    data = measurer.data
-    if not data.shaped.class_metrics:
-        raise InputError(
-            f"{data.task} have no classes to score one by one", "Leave --per-class out."
-        )
-    # The classes are read as the first metric reads them.
-    reading = [
-        f",{k}={spell(v)}" for k, v in first.metric.given.items() if k in ("strict", "scheme")
-    ]
-    rows = []
-    for label, support in data.shaped.classes.items():
-        names = [name.format(spell(label) + "".join(reading)) for name in data.shaped.class_metrics]
-        precision, recall, f1 = (
-            m.samples(units) for m in measurer.measure(map(data.metric, names))
-        )
-        inference = inference_for([f1[name] for name in data.outputs], method)
-        for name in data.outputs:
-            interval = inference.score_interval(f1[name])
-            rows.append(
-                ClassScore(
-                    system=name,
-                    label=label,
-                    support=int(recall[name].rows.total[1]) if reading else support,
-                    precision=defined(precision[name].value),
-                    recall=defined(recall[name].value),
-                    f1=defined(f1[name].value),
-                    low=defined(interval.low),
-                    high=defined(interval.high),
-                )
-            )
-    return rows
-
-
-def _curves(data: Dataset) -> list[Curve]:
-    if data.shaped.curves is None:
-        raise InputError(
-            f"{data.task} have no curves",
-            "Leave --curves out: it is for probabilities and rankings.",
-        )
-    return [
-        Curve(
-            system=name,
-            kind=points.kind,
-            label=points.label,
-            x=tuple(map(defined, points.x)),
-            y=tuple(map(defined, points.y)),
-            thresholds=() if points.thresholds is None else tuple(map(defined, points.thresholds)),
-        )
-        for name, output in zip(data.outputs, data.shaped.outputs, strict=True)
-        for points in data.shaped.curves(data.shaped.gold, output)
-    ]
-
-
-def _input(system: str | None, items: Items) -> Input:
-    return Input(
-        system=system,
-        source=items.source,
-        format=items.table.format,
-        column=items.column if len(items.table.columns) > 1 else None,
-        id_column=items.id_column,
-        n_missing=items.values.count(None),
-    )
+    tests: bool = False
+    baselines: bool = False
+    against: str | None = None
+    published: float | None = None
+    per_class: bool = False
+    curves: bool = False
 
 
 def _baselines(data: Dataset, metrics: Sequence[Metric]) -> dict[str, Any]:
     # A user's function takes labels, and the random baseline has only expected counts.
     custom = any(metric.definition.custom for metric in metrics)
     return {
-        f"{name} (baseline)" if name in data.outputs else name: shape
+        f"{name} (baseline)" if name in (*data.outputs, *data.runs) else name: shape
         for name, shape in data.shaped.baselines().items()
         if shape.guess is None or not custom
     }
@@ -149,16 +58,44 @@ def _system_pairs(systems: Sequence[str], against: str | None) -> list[tuple[str
     return [(against, name) for name in systems if name != against]
 
 
+def _check_method(data: Dataset, samples: Samples, method: Method) -> list[Notice]:
+    first = next(iter(next(iter(samples.values())).values()))
+    if data.runs and (method.test != "auto" or method.interval not in ("auto", "jackknife")):
+        raise InputError(
+            "with several runs of a system, only the default test and interval cover the runs",
+            "Leave --test and --interval out.",
+        )
+    if method.interval in INTERVALS and not first.is_binary:
+        raise InputError(
+            f"the {method.interval} interval needs independent items that are each right or wrong",
+            "Put a metric such as accuracy first, with no clusters, or leave --interval out.",
+        )
+    if method.margin is not None and method.margin >= first.bounds[1] - first.bounds[0]:
+        raise InputError(
+            f"the margin {method.margin:g} covers the first metric's whole range",
+            "Give it in the JSON's units: one point of accuracy is 0.01.",
+        )
+    single = [name for name in data.systems if name not in data.runs]
+    message = (
+        f"{listed(single, quote=False)}: only one run, so its own training randomness is not "
+        "covered."
+    )
+    return [Notice("single-run", message)] if data.runs and single else []
+
+
 def _test_systems(
     samples: Samples, pairs: Sequence[tuple[str, str]], units: Units, item: str, method: Method
 ) -> tuple[list[Difference], list[Notice]]:
-    differences = test_family(samples, pairs, method)
-    notices = caveats.unreachable(units, differences, method)
-    notices += caveats.interval_against_verdict(differences, method.alpha)
+    differences, notices = test_family(samples, pairs, method)
+    notices += caveats.unreachable(units, differences, method) + caveats.metrics_disagree(
+        differences
+    )
+    if method.alternative == "two-sided":
+        notices += caveats.interval_against_verdict(differences, method.alpha)
     if pairs and units.count < units.n_items:
         alone = Units(item, units.n_items, tokens=units.tokens)
         test = method.test if units.n_items <= _CHEAP_ITEMS else "jackknife"
-        by_item = test_family(
+        by_item, _ = test_family(
             {measured: measured.samples(alone) for measured in samples},
             pairs,
             replace(method, test=test, interval="auto"),
@@ -167,52 +104,90 @@ def _test_systems(
     return differences, notices
 
 
+def _omnibus(samples: Sequence[Any], method: Method) -> Finding | None:
+    """Whether any of the systems differ, on the first metric."""
+    if method.test not in OMNIBUS:
+        return None
+    by_system = [unit_scores(sample, method.test) for sample in samples]
+    comparable = all(Pair(samples[0], other).is_mean for other in samples) and len(by_system[0]) > 1
+    if (
+        len(samples) < 2
+        or not comparable
+        or (method.test == "cochran" and not all(s.is_binary for s in samples))
+    ):
+        raise InputError(
+            f"the {method.test} test needs two or more systems with a score on the same units",
+            "For Cochran's Q each unit must be one right or wrong answer; otherwise use friedman.",
+        )
+    tested = measurements.many(np.column_stack(by_system), method.test, method.alpha)
+    return finding(tested, len(by_system[0]), "two-sided", method.alpha)
+
+
+def _ranks(scores: Sequence[Score], differences: Sequence[Difference], alpha: float) -> list[Rank]:
+    by_metric: dict[str, list[Score]] = {}
+    for score in scores:
+        by_metric.setdefault(score.metric, []).append(score)
+    return [
+        rank
+        for metric, group in by_metric.items()
+        for rank in standings.ranks(group, [d for d in differences if d.metric == metric], alpha)
+    ]
+
+
+def _chosen_metrics(data: Dataset, metrics: Sequence[Any], testing: bool) -> list[Metric]:
+    instead: Mapping[str, str] = data.shaped.substitutes if testing else {}
+    chosen = map(data.metric, metrics or data.shaped.default_metrics)
+    return [
+        data.metric(instead[m.definition.name]) if m.definition.name in instead else m
+        for m in chosen
+    ]
+
+
 def evaluate(
-    data: Dataset,
-    units: Units,
-    metrics: Sequence[Any],
-    method: Method,
-    *,
-    testing: bool,
-    against: str | None = None,
-    per_class: bool = False,
-    curves: bool = False,
+    data: Dataset, units: Units, metrics: Sequence[Any], method: Method, wanted: Wanted
 ) -> Comparison:
-    """Without `testing`, only the systems' scores and intervals."""
-    systems = list(data.outputs)
-    pairs = _system_pairs(systems, against) if testing else []
-    chosen = list(map(data.metric, metrics or data.shaped.default_metrics))
-    if testing:
-        instead = data.shaped.substitutes
-        chosen = [
-            data.metric(instead[m.definition.name]) if m.definition.name in instead else m
-            for m in chosen
-        ]
-    baselines = _baselines(data, chosen) if testing else {}
+    systems = list(data.systems)
+    pairs = _system_pairs(systems, wanted.against) if wanted.tests else []
+    chosen = _chosen_metrics(data, metrics, wanted.tests)
+    baselines = _baselines(data, chosen) if wanted.baselines else {}
     measurer = Measurer(data, baselines)
-    samples = {m: m.samples(units) for m in measurer.measure(chosen)}
+    samples = {measured: measured.samples(units) for measured in measurer.measure(chosen)}
+    first = next(iter(samples))
+    own = {name: samples[first][name] for name in systems}
+    notices = [*data.notices, *_check_method(data, samples, method)]
 
     digest = data.shaped.gold.digest()
     scores: list[Score] = []
-    notices = list(data.notices)
     for measured, by_name in samples.items():
-        for role, names in (("system", systems), ("baseline", list(baselines))):
-            scores += _scores(measured, {n: by_name[n] for n in names}, role, method, digest)
-        notices += [*measured.scorer.notices, *_conventions(measured, systems)]
+        rows, more = tables.score_rows(
+            measured, {n: by_name[n] for n in systems}, "system", method, digest
+        )
+        scores += (
+            rows
+            + tables.score_rows(
+                measured, {n: by_name[n] for n in baselines}, "baseline", method, digest
+            )[0]
+        )
+        notices += [*measured.scorer.notices, *tables.conventions(measured, systems), *more]
+    system_scores = [score for score in scores if score.role == "system"]
+    notices += caveats.few_units(units, system_scores)
 
     differences, more = _test_systems(samples, pairs, units, data.shaped.item, method)
-    baseline_differences = test_family(
+    above_baselines, _ = test_family(
         samples,
         [(baseline, system) for system in systems for baseline in baselines],
-        method,
+        Method(method.alpha, method.seed, method.resamples, interval=method.interval),
         [name for name, shape in baselines.items() if shape.guess is not None],
     )
-    notices += (
-        caveats.few_units(units, [score for score in scores if score.role == "system"]) + more
-    )
-    notices += caveats.undefined(scores, differences + baseline_differences)
+    notices += more + caveats.undefined(scores, differences + above_baselines)
+    published: list[Difference] = []
+    if wanted.published is not None:
+        published, more = against_published(first, own, wanted.published, method)
+        notices += more
+    omnibus = _omnibus(list(own.values()), method)
+    is_ranking = len(pairs) > 1 and wanted.against is None and method.alternative == "two-sided"
 
-    gold = [] if data.task == "scores" else [_input(None, data.gold)]
+    gold = [] if data.task == "scores" else [tables.input_row(None, data.gold)]
     return Comparison(
         task=data.task,
         n_items=units.n_items,
@@ -222,15 +197,22 @@ def evaluate(
         n_units=units.count,
         alpha=float(method.alpha),
         seed=int(method.seed),
-        against=against,
+        against=wanted.against,
+        alternative=method.alternative,
+        correction=method.correction,
+        margin=None if method.margin is None else float(method.margin),
         version=VERSION,
         scores=tuple(scores),
         differences=tuple(differences),
-        baseline_differences=tuple(baseline_differences),
+        baseline_differences=tuple(above_baselines),
+        published_differences=tuple(published),
+        ranks=tuple(_ranks(system_scores, differences, method.alpha) if is_ranking else ()),
+        omnibus=omnibus,
+        gate=standings.gate(differences or published, method),
         per_class=tuple(
-            _per_class(measurer, next(iter(samples)), units, method) if per_class else ()
+            tables.class_rows(measurer, first, units, method) if wanted.per_class else ()
         ),
-        curves=tuple(_curves(data) if curves else ()),
-        inputs=(*gold, *(_input(name, items) for name, items in data.outputs.items())),
-        warnings=tuple(dict.fromkeys(notices)),
+        curves=tuple(tables.curve_rows(data) if wanted.curves else ()),
+        inputs=(*gold, *(tables.input_row(name, items) for name, items in data.outputs.items())),
+        warnings=tuple(dict.fromkeys([*notices, *(omnibus.warnings if omnibus else ())])),
     )

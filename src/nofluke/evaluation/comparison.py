@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from nofluke.core.notices import Notice
+from nofluke.evaluation.finding import Finding
 from nofluke.evaluation.result import Result
 
 
@@ -24,6 +25,8 @@ class Score:
     standard_error: float | None = None
     # Whether reports show the value times 100.
     percent: bool = False
+    # Each run's value, where the system is several runs; `value` is their mean.
+    runs: tuple[float | None, ...] = ()
     details: Mapping[str, float | None] = field(default_factory=dict)
 
 
@@ -49,6 +52,43 @@ class Difference:
     draws: int | None = None
     p_permutation: float | None = None
     p_jackknife: float | None = None
+    # With a margin; both are adjusted.
+    p_equivalence: float | None = None
+    p_noninferiority: float | None = None
+    # With several runs: the variance of delta from each source, and how often b's run beats a's.
+    variance_items: float | None = None
+    variance_runs: float | None = None
+    win_chance: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rank:
+    """A system's place, from 1, and the places that the corrected tests leave open.
+
+    Systems that share one of the `groups` cannot be told apart.
+    """
+
+    system: str
+    metric: str
+    rank: int
+    low: int
+    high: int
+    groups: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gate:
+    rule: str
+    passed: bool
+    reason: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Broken:
+    """A submission that could not be scored."""
+
+    system: str
+    cause: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,10 +143,19 @@ class Comparison(Result):
     alpha: float = 0.05
     seed: int | None = None
     against: str | None = None
+    alternative: str = "two-sided"
+    correction: str = "holm"
+    margin: float | None = None
     version: str = ""
     scores: tuple[Score, ...]
     differences: tuple[Difference, ...] = ()
     baseline_differences: tuple[Difference, ...] = ()
+    published_differences: tuple[Difference, ...] = ()
+    ranks: tuple[Rank, ...] = ()
+    omnibus: Finding | None = None
+    gate: Gate | None = None
+    broken: tuple[Broken, ...] = ()
+    explanation: str | None = None
     per_class: tuple[ClassScore, ...] = ()
     curves: tuple[Curve, ...] = ()
     inputs: tuple[Input, ...] = ()

@@ -1,7 +1,7 @@
 """From gold's and the systems' items to one aligned data set of a known task."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nofluke.core.errors import InputError, check_choice
@@ -24,6 +24,17 @@ class Dataset:
     outputs: Mapping[str, Items]
     shaped: Shaped
     notices: Sequence[Notice]
+    # For each system that is several runs, their names in `outputs`.
+    runs: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    @property
+    def systems(self) -> dict[str, Sequence[str]]:
+        """Each system's outputs, in the order given."""
+        owner = {run: system for system, runs in self.runs.items() for run in runs}
+        return {
+            owner.get(name, name): self.runs.get(owner.get(name, ""), [name])
+            for name in self.outputs
+        }
 
     def metric(self, name: Any) -> Metric:
         by_task = definitions_of(name)

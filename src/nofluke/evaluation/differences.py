@@ -2,64 +2,140 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from nofluke.core.arrays import Floats
+from nofluke.core.errors import InputError
+from nofluke.core.notices import Notice
+from nofluke.evaluation.caveats import lopsided
 from nofluke.evaluation.comparison import Difference
-from nofluke.evaluation.inference import Inference, Test, inference_for, run_tests
+from nofluke.evaluation.inference import Inference, Test, has_runs, run_tests
+from nofluke.evaluation.intervals import Interval
 from nofluke.evaluation.measure import Measured
-from nofluke.evaluation.options import Method
+from nofluke.evaluation.options import OMNIBUS, Method
 from nofluke.evaluation.result import defined
-from nofluke.stats.corrections import holm
-from nofluke.stats.distributions import critical_value
-from nofluke.stats.sample import Pair, Sample
+from nofluke.stats.corrections import CORRECTIONS, max_t
+from nofluke.stats.power import detectable
+from nofluke.stats.runs import run_values, win_chance
+from nofluke.stats.sample import Pair
 
-POWER = 0.8
-
-Samples = Mapping[Measured, Mapping[str, Sample]]
+Samples = Mapping[Measured, Mapping[str, Any]]
 
 
-def _verdict(delta: float, p: float, alpha: float, higher_is_better: bool) -> str:
-    if not p <= alpha or delta == 0:
+def verdict(
+    delta: float | None,
+    p: float | None,
+    alpha: float,
+    higher_is_better: bool,
+    alternative: str = "two-sided",
+) -> str:
+    if not delta or p is None or not p <= alpha:
         return "inconclusive"
-    return "better" if (delta > 0) == higher_is_better else "worse"
+    found = "better" if (delta > 0) == higher_is_better else "worse"
+    return found if alternative in ("two-sided", found) else "inconclusive"
 
 
-def _difference(
-    names: tuple[str, str],
+def adjust(raw: Sequence[float], correction: str) -> Floats:
+    """Undefined tests stay undefined, but count towards the family."""
+    correct = CORRECTIONS.get(correction, CORRECTIONS["holm"])
+    return np.where(np.isnan(raw), math.nan, correct(np.nan_to_num(raw, nan=1.0)))
+
+
+def _adjusted(inference: Inference, pairs: Sequence[Pair], tests: Sequence[Test]) -> Floats:
+    raw = [test.p for test in tests]
+    if inference.method.correction != "max-t" or len(pairs) == 1:
+        return adjust(raw, inference.method.correction)
+    if not inference.additive or any(map(has_runs, pairs)):
+        raise InputError(
+            "max-t needs metrics that add up over items, and one run a system",
+            "Use --correction holm.",
+        )
+    errors = [inference.spread(pair).error for pair in pairs]
+    return np.maximum(raw, max_t(pairs, errors, inference.draws, inference.method.seed))
+
+
+def _with_margin(
+    family: list[Difference], intervals: Sequence[Interval], higher_is_better: bool, method: Method
+) -> list[Difference]:
+    """Two one-sided tests: that b is less than the margin below a, and less than it above."""
+    assert method.margin is not None
+    tails = np.full((len(family), 2), math.nan)
+    for row, interval in zip(tails, intervals, strict=True):
+        centre, spread = interval.pivot(method.alpha)
+        if spread.error > 0:
+            row[:] = (
+                spread.p(centre + method.margin, "greater"),
+                spread.p(centre - method.margin, "less"),
+            )
+    equivalent = adjust(tails.max(axis=1).tolist(), method.correction)
+    noninferior = adjust(tails[:, 0 if higher_is_better else 1].tolist(), method.correction)
+    return [
+        replace(
+            d,
+            p_equivalence=defined(both),
+            p_noninferiority=defined(one),
+            verdict="equivalent" if both <= method.alpha else d.verdict,
+        )
+        for d, both, one in zip(family, equivalent, noninferior, strict=True)
+    ]
+
+
+def _about_runs(inference: Inference, pair: Pair, higher_is_better: bool) -> dict[str, Any]:
+    if not has_runs(pair):
+        return {}
+    above = win_chance(run_values(pair.a), run_values(pair.b))
+    return {
+        "variance_items": defined(inference.item_spread(pair).error ** 2),
+        "variance_runs": defined(sum(spread.error**2 for spread in inference.run_spreads(pair))),
+        "win_chance": defined(above if higher_is_better else 1 - above),
+    }
+
+
+def _family(
+    names: Sequence[tuple[str, str]],
     measured: Measured,
     inference: Inference,
-    pair: Pair,
-    test: Test,
-    adjusted: float,
-    family_size: int,
-) -> Difference:
-    alpha, df = inference.method.alpha, pair.a.df
-    interval = inference.difference_interval(pair)
-    # Taken from the interval's width, which stays honest where the standard error is zero.
-    spread = max(interval.standard_error, 0) or (
-        (interval.high - interval.low) / 2 / critical_value(alpha / 2, df)
-    )
-    reach = critical_value(alpha / 2 / family_size, df) + critical_value(1 - POWER, df)
-    return Difference(
-        a=names[0],
-        b=names[1],
-        metric=measured.name,
-        delta=defined(pair.delta),
-        low=defined(interval.low),
-        high=defined(interval.high),
-        p=defined(test.p),
-        p_adjusted=defined(adjusted),
-        family_size=family_size,
-        test=test.name,
-        verdict=_verdict(pair.delta, adjusted, alpha, measured.higher_is_better),
-        method=interval.method,
-        standard_error=defined(interval.standard_error),
-        detectable=defined(reach * spread) if reach * spread < np.ptp(pair.a.bounds) else None,
-        draws=test.draws,
-        p_permutation=defined(test.p_permutation),
-        p_jackknife=defined(test.p_jackknife),
-    )
+    pairs: Sequence[Pair],
+    tests: Sequence[Test],
+) -> tuple[list[Difference], list[Interval]]:
+    method, up = inference.method, measured.higher_is_better
+    intervals = [inference.interval(pair) for pair in pairs]
+    tail = method.alpha / (1 if method.correction == "none" else len(pairs))
+    tail /= 2 if method.alternative == "two-sided" else 1
+    family = []
+    for (a, b), pair, test, interval, p in zip(
+        names, pairs, tests, intervals, _adjusted(inference, pairs, tests), strict=True
+    ):
+        spread = interval.spread if interval.spread.error else interval.pivot(method.alpha)[1]
+        smallest = detectable(spread, tail)
+        family.append(
+            Difference(
+                a=a,
+                b=b,
+                metric=measured.name,
+                delta=defined(pair.delta),
+                low=defined(interval.low),
+                high=defined(interval.high),
+                p=defined(test.p),
+                p_adjusted=defined(p),
+                family_size=len(pairs),
+                test=test.name,
+                verdict=verdict(pair.delta, p, method.alpha, up, method.alternative),
+                method=interval.method,
+                standard_error=defined(interval.spread.error),
+                detectable=defined(smallest)
+                if smallest < pair.a.bounds[1] - pair.a.bounds[0]
+                else None,
+                draws=test.draws,
+                p_permutation=defined(test.p_permutation),
+                p_jackknife=defined(test.p_jackknife),
+                **_about_runs(inference, pair, up),
+            )
+        )
+    return family, intervals
 
 
 def test_family(
@@ -67,30 +143,32 @@ def test_family(
     names: Sequence[tuple[str, str]],
     method: Method,
     expected_counts: Collection[str] = (),
-) -> list[Difference]:
+) -> tuple[list[Difference], list[Notice]]:
     """Test these pairs on every metric, correcting within each metric.
 
     Systems in `expected_counts` have no outputs to swap, so the jackknife tests them.
     """
     if not names:
-        return []
+        return [], []
     involved = list(dict.fromkeys(name for pair in names for name in pair))
+    chosen = "auto" if method.test in OMNIBUS else method.test
     requests = []
-    for by_name in samples.values():
-        inference = inference_for([by_name[name] for name in involved], method, len(names))
+    for measured, by_name in samples.items():
+        inference = Inference([by_name[name] for name in involved], method, len(names))
+        side = method.side(measured.higher_is_better)
         for a, b in names:
-            test = "jackknife" if a in expected_counts else method.test
-            requests.append((inference, Pair(by_name[a], by_name[b]), test))
+            test = "jackknife" if a in expected_counts else chosen
+            requests.append((inference, Pair(by_name[a], by_name[b], side), test))
     tests = run_tests(requests)
 
-    differences = []
+    differences, notices = [], [notice for test in tests for notice in test.notices]
     for number, measured in enumerate(samples):
-        family = slice(number * len(names), (number + 1) * len(names))
-        raw = np.array([test.p for test in tests[family]])
-        adjusted = np.where(np.isnan(raw), math.nan, holm(np.nan_to_num(raw, nan=1.0)))
-        members = zip(names, requests[family], tests[family], adjusted, strict=True)
-        differences += [
-            _difference(pair_names, measured, inference, pair, test, p, len(names))
-            for pair_names, (inference, pair, _), test, p in members
-        ]
-    return differences
+        part = slice(number * len(names), (number + 1) * len(names))
+        pairs = [pair for _, pair, _ in requests[part]]
+        family, intervals = _family(names, measured, requests[part][0][0], pairs, tests[part])
+        # The margin is in the first metric's units.
+        if method.margin is not None and number == 0:
+            family = _with_margin(family, intervals, measured.higher_is_better, method)
+        differences += family
+        notices += lopsided(f"differences in {measured.name}", intervals)
+    return differences, notices

@@ -3,30 +3,27 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import InputError
+from nofluke.core.notices import Notice
+from nofluke.evaluation import intervals
+from nofluke.evaluation.intervals import Interval
+from nofluke.evaluation.named_tests import NAMED, named_test
 from nofluke.evaluation.options import Method
 from nofluke.stats import bootstrap, jackknife, recomputed
-from nofluke.stats.distributions import critical_value
 from nofluke.stats.permutation import DEFAULT_DRAWS, Outcome, draws_for, permutation_tests
-from nofluke.stats.proportions import bonett_price, mcnemar_exact, wilson
+from nofluke.stats.proportions import mcnemar_exact
+from nofluke.stats.runs import Several, run_values, runs_of
 from nofluke.stats.sample import Pair, Sample
+from nofluke.stats.spread import Spread, combine, of_a_mean
 
 _BOOTSTRAP_INTERVALS = ("percentile", "bca")
-
-
-@dataclass(frozen=True)
-class Interval:
-    """NaN stands for undefined."""
-
-    low: float
-    high: float
-    method: str
-    standard_error: float
+_RECOMPUTED_DRAWS = 2_000
 
 
 @dataclass(frozen=True)
@@ -36,190 +33,161 @@ class Test:
     draws: int | None = None
     p_permutation: float = math.nan
     p_jackknife: float = math.nan
+    notices: Sequence[Notice] = ()
 
 
-def _t_interval(value: float, error: float, df: float, alpha: float) -> tuple[float, float]:
-    half = critical_value(alpha / 2, df) * error
-    return value - half, value + half
+def _sides(subject: Any) -> list[tuple[int, Any]]:
+    """A sample or a pair, as signed terms."""
+    return [(-1, subject.a), (1, subject.b)] if isinstance(subject, Pair) else [(1, subject)]
 
 
-def _default_score_interval(sample: Sample, error: float, method: Method, spread: str) -> Interval:
-    floor, ceiling = sample.bounds
-    if method.interval != "jackknife" and sample.is_binary and sample.rows.total[1]:
-        return Interval(*wilson(sample.value, sample.rows.total[1], method.alpha), "wilson", error)
-    if error == 0:
-        # No unit differs from another, which in a small sample says little about the next.
-        width = ceiling - floor
-        if math.isinf(width):
-            return Interval(math.nan, math.nan, spread, error)
-        share = min(1.0, max(0.0, (sample.value - floor) / width))
-        low, high = wilson(share, sample.df + 1, method.alpha)
-        return Interval(floor + width * low, floor + width * high, "wilson", error)
-    low, high = np.clip(_t_interval(sample.value, error, sample.df, method.alpha), floor, ceiling)
-    return Interval(low, high, spread, error)
-
-
-def _default_difference_interval(pair: Pair, error: float, method: Method, spread: str) -> Interval:
-    width = pair.a.bounds[1] - pair.a.bounds[0]
-    if method.interval != "jackknife" and pair.discordant and pair.a.rows.total[1]:
-        bounds = bonett_price(*pair.discordant, int(pair.a.rows.total[1]), method.alpha)
-        return Interval(*bounds, "bonett-price", error)
-    if error == 0:
-        # Up to this share of units could differ by the whole range and not have been sampled.
-        unseen = wilson(0, pair.a.df + 1, method.alpha)[1]
-        reach = width if math.isfinite(width) else pair.observed_range or abs(pair.a.value)
-        reach = reach or math.nan
-        low, high = pair.delta - unseen * reach, pair.delta + unseen * reach
-        return Interval(max(low, -width), min(high, width), "wilson", error)
-    low, high = np.clip(_t_interval(pair.delta, error, pair.a.df, method.alpha), -width, width)
-    return Interval(low, high, spread, error)
+def has_runs(subject: Any) -> bool:
+    return any(isinstance(side, Several) for _, side in _sides(subject))
 
 
 class Inference:
-    """Intervals and tests for one group of samples over the same units."""
+    """Intervals and tests for one metric's samples over the same units.
 
-    least_draws = DEFAULT_DRAWS
-    # What the standard errors come from.
-    spread = "jackknife-t"
+    A subject is a sample, or a pair of them standing for their difference.
+    """
 
     def __init__(self, samples: Sequence[Any], method: Method, family_size: int = 1) -> None:
-        self.samples = samples
+        self.runs = [run for sample in samples for run in runs_of(sample)]
         self.method = method
-        self.draws = method.resamples or draws_for(family_size, method.alpha, self.least_draws)
-        self._replicates: dict[Any, Floats] = {}
-        self._errors: dict[Pair, float] = {}
+        self.additive = all(isinstance(run, Sample) for run in self.runs)
+        self._least = DEFAULT_DRAWS if self.additive else _RECOMPUTED_DRAWS
+        self.draws = method.resamples or draws_for(family_size, method.alpha, self._least)
+        # What the standard errors come from.
+        self.source = (
+            "jackknife-t"
+            if self.additive
+            else "delong"
+            if self.runs[0].influence
+            else "bootstrap-se"
+        )
+        self._spreads: dict[Any, Spread] = {}
 
-    def _draw_replicates(self, draws: int) -> Floats:
-        return bootstrap.replicates(self.samples, draws, self.method.seed)
+    @cached_property
+    def _replicates(self) -> dict[Any, Floats]:
+        draws = (
+            self.draws if self.method.test == "bootstrap" else self.method.resamples or self._least
+        )
+        values = (bootstrap if self.additive else recomputed).replicates(
+            self.runs, draws, self.method.seed
+        )
+        return dict(zip(self.runs, values, strict=True))
 
-    def replicates(self, sample: Any) -> Floats:
-        if not self._replicates:
-            testing = self.method.test == "bootstrap"
-            draws = self.draws if testing else self.method.resamples or self.least_draws
-            self._replicates = dict(zip(self.samples, self._draw_replicates(draws), strict=True))
-        return self._replicates[sample]
+    def _sum(self, subject: Any, of_run: Any) -> Floats:
+        terms = (
+            sign * np.mean([of_run(run) for run in runs_of(side)], axis=0)
+            for sign, side in _sides(subject)
+        )
+        return np.sum(list(terms), axis=0)
 
-    def replicated_differences(self, pair: Pair) -> Floats:
-        return self.replicates(pair.b) - self.replicates(pair.a)
+    def replicates(self, subject: Any) -> Floats:
+        return self._sum(subject, self._replicates.__getitem__)
 
-    def score_error(self, sample: Any) -> float:
-        return jackknife.score_error(sample)
+    def item_spread(self, subject: Any) -> Spread:
+        """The part of the spread that comes from the choice of test items."""
+        first = runs_of(_sides(subject)[0][1])[0]
+        if self.source == "delong":
+            return recomputed.linear_spread(self._sum(subject, lambda run: run.effects), first)
+        if not self.additive:
+            return recomputed.bootstrap_spread(self.replicates(subject), first)
+        if has_runs(subject):
+            left_out = self._sum(subject, lambda run: run.left_out[run.rows.index])
+            return Spread.of(
+                jackknife.effects(left_out, np.ones(len(first), int), abs(first.value)), first.df
+            )
+        return (
+            jackknife.difference_spread(subject)
+            if isinstance(subject, Pair)
+            else jackknife.score_spread(subject)
+        )
 
-    def _difference_error(self, pair: Pair) -> float:
-        return jackknife.difference_error(pair)
+    def run_spreads(self, subject: Any) -> list[Spread]:
+        """The part that comes from training randomness."""
+        values = [
+            sign * run_values(side) for sign, side in _sides(subject) if isinstance(side, Several)
+        ]
+        if self.method.paired_runs and len(values) == 2:
+            if len(values[0]) != len(values[1]):
+                raise InputError(
+                    "paired runs must be equally many for each system", "Leave --paired-runs out."
+                )
+            values = [values[0] + values[1]]
+        return [Spread(spread.error, spread.df) for spread in map(of_a_mean, values)]
 
-    def error(self, pair: Pair) -> float:
-        if pair not in self._errors:
-            self._errors[pair] = self._difference_error(pair)
-        return self._errors[pair]
+    def spread(self, subject: Any) -> Spread:
+        if subject not in self._spreads:
+            items = self.item_spread(subject)
+            self._spreads[subject] = (
+                combine(items, *self.run_spreads(subject)) if has_runs(subject) else items
+            )
+        return self._spreads[subject]
 
     def _acceleration(self, subject: Any) -> float:
-        if isinstance(subject, Pair):
-            return jackknife.acceleration(*jackknife.left_out_differences(subject))
-        return jackknife.acceleration(subject.left_out, subject.rows.counts)
+        if self.additive:
+            return self.spread(subject).skew / 6
+        left_out = self._sum(subject, lambda run: run.left_out)
+        return Spread.of(jackknife.effects(left_out, np.ones(len(left_out), int), 1), 1).skew / 6
 
-    def _bootstrap_interval(
-        self, subject: Any, values: Floats, observed: float, default: Interval
-    ) -> Interval:
-        if self.method.interval == "bca":
-            skew = self._acceleration(subject)
-            low, high = bootstrap.bca_interval(values, observed, skew, self.method.alpha)
+    def interval(self, subject: Any) -> Interval:
+        is_pair, spread, chosen = (
+            isinstance(subject, Pair),
+            self.spread(subject),
+            self.method.interval,
+        )
+        name = "satterthwaite-t" if has_runs(subject) else self.source
+        default = (intervals.difference_interval if is_pair else intervals.score_interval)(
+            subject, spread, self.method, name
+        )
+        if chosen not in _BOOTSTRAP_INTERVALS:
+            return default
+        observed, values = subject.delta if is_pair else subject.value, self.replicates(subject)
+        if chosen == "bca":
+            low, high = bootstrap.bca_interval(
+                values, observed, self._acceleration(subject), self.method.alpha
+            )
         else:
             low, high = bootstrap.percentile_interval(values, self.method.alpha)
-        if not high - low > 1e-12 * abs(observed):
-            return default
-        return Interval(low, high, f"bootstrap-{self.method.interval}", default.standard_error)
-
-    def score_interval(self, sample: Any) -> Interval:
-        default = _default_score_interval(
-            sample, self.score_error(sample), self.method, self.spread
-        )
-        if self.method.interval not in _BOOTSTRAP_INTERVALS:
-            return default
-        return self._bootstrap_interval(sample, self.replicates(sample), sample.value, default)
-
-    def difference_interval(self, pair: Pair) -> Interval:
-        default = _default_difference_interval(pair, self.error(pair), self.method, self.spread)
-        if self.method.interval not in _BOOTSTRAP_INTERVALS:
-            return default
-        return self._bootstrap_interval(
-            pair, self.replicated_differences(pair), pair.delta, default
+        return (
+            Interval(low, high, f"bootstrap-{chosen}", spread)
+            if high - low > 1e-12 * abs(observed)
+            else default
         )
 
     def direct_test(self, pair: Pair, name: str) -> Test | None:
         """The test's result, or None where it needs the shared permutations."""
         if math.isnan(pair.delta):
             return Test(math.nan, "none")
-        if name == "mcnemar" and not pair.discordant:
-            raise InputError(
-                "McNemar's test needs independent items that are each right or wrong",
-                "Use it with one metric such as accuracy and no clusters, or leave --test out.",
-            )
-        if name in ("auto", "mcnemar") and pair.discordant:
-            return Test(mcnemar_exact(*pair.discordant), "mcnemar-exact")
-        if name == "jackknife":
-            p = jackknife.jackknife_p(pair, self.error(pair))
-            return Test(p, self.spread, p_jackknife=p)
+        if name in NAMED:
+            tested = named_test(pair, name, self.method)
+            return Test(tested.p, tested.test, notices=tested.notices)
+        if name == "auto" and pair.discordant:
+            return Test(mcnemar_exact(*pair.discordant, pair.alternative), "mcnemar-exact")
+        if name == "jackknife" or has_runs(pair) or (name == "auto" and self.source == "delong"):
+            p = jackknife.studentised_p(pair, self.spread(pair))
+            return Test(p, "satterthwaite-t" if has_runs(pair) else self.source, p_jackknife=p)
         if name == "bootstrap":
-            values = self.replicated_differences(pair)
-            p = bootstrap.bootstrap_p(values, pair.delta, pair.tolerance, "two-sided")
+            values = self.replicates(pair)
+            p = bootstrap.bootstrap_p(values, pair.delta, pair.tolerance, pair.alternative)
             return Test(p, "bootstrap", len(values))
-        return None
+        if self.additive:
+            return None
+        outcome = recomputed.permutation_test(
+            pair, self.draws, self.method.seed, self.method.resamples is None
+        )
+        return self.from_permutation(pair, name, outcome)
 
     def from_permutation(self, pair: Pair, name: str, outcome: Outcome) -> Test:
         if name == "auto" and not pair.is_mean:
             # Permutation also rejects for systems that differ in kind but not in score.
-            second = jackknife.jackknife_p(pair, self.error(pair))
-            label = f"permutation+{self.spread.partition('-')[0]}"
+            second = jackknife.studentised_p(pair, self.spread(pair))
+            label = f"permutation+{self.source.partition('-')[0]}"
             return Test(float(np.fmax(outcome.p, second)), label, outcome.draws, outcome.p, second)
         label = "permutation" if outcome.draws else "permutation-exact"
         return Test(outcome.p, label, outcome.draws, outcome.p)
-
-
-class RecomputedInference(Inference):
-    """The second route, for measures that must be recomputed on every draw."""
-
-    least_draws = 2_000
-
-    def __init__(self, samples: Sequence[Any], method: Method, family_size: int = 1) -> None:
-        super().__init__(samples, method, family_size)
-        self._linear = samples[0].influence is not None
-        self.spread = "delong" if self._linear else "bootstrap-se"
-
-    def _draw_replicates(self, draws: int) -> Floats:
-        return recomputed.replicates(self.samples, draws, self.method.seed)
-
-    def score_error(self, sample: Any) -> float:
-        if self._linear:
-            return recomputed.linear_error(sample.effects, sample)
-        return recomputed.bootstrap_error(self.replicates(sample), len(sample))
-
-    def _difference_error(self, pair: Any) -> float:
-        if self._linear:
-            return recomputed.linear_error(pair.b.effects - pair.a.effects, pair.a)
-        return recomputed.bootstrap_error(self.replicated_differences(pair), len(pair.a))
-
-    def _acceleration(self, subject: Any) -> float:
-        left_out = (
-            subject.b.left_out - subject.a.left_out
-            if isinstance(subject, Pair)
-            else subject.left_out
-        )
-        return jackknife.acceleration(left_out, np.ones(len(left_out), int))
-
-    def direct_test(self, pair: Pair, name: str) -> Test | None:
-        if test := super().direct_test(
-            pair, "jackknife" if self._linear and name == "auto" else name
-        ):
-            return test
-        stop_early = self.method.resamples is None
-        outcome = recomputed.permutation_test(pair, self.draws, self.method.seed, stop_early)
-        return self.from_permutation(pair, name, outcome)
-
-
-def inference_for(samples: Sequence[Any], method: Method, family_size: int = 1) -> Inference:
-    additive = not samples or isinstance(samples[0], Sample)
-    return (Inference if additive else RecomputedInference)(samples, method, family_size)
 
 
 def run_tests(requests: Sequence[tuple[Inference, Pair, str]]) -> list[Test]:
@@ -228,12 +196,9 @@ def run_tests(requests: Sequence[tuple[Inference, Pair, str]]) -> list[Test]:
     waiting = [number for number, test in enumerate(tests) if test is None]
     if waiting:
         first = requests[waiting[0]][0]
-        outcomes = permutation_tests(
-            [requests[number][1] for number in waiting],
-            first.draws,
-            first.method.seed,
-            stop_early=first.method.resamples is None,
-        )
+        pairs = [requests[number][1] for number in waiting]
+        stop_early = first.method.resamples is None
+        outcomes = permutation_tests(pairs, first.draws, first.method.seed, stop_early=stop_early)
         for number, outcome in zip(waiting, outcomes, strict=True):
             inference, pair, name = requests[number]
             tests[number] = inference.from_permutation(pair, name, outcome)

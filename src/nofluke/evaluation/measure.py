@@ -1,9 +1,12 @@
 """Applying metrics to a data set: one pass over the data for each kind of statistics."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from nofluke.core.arrays import Floats
 from nofluke.core.rows import Rows
 from nofluke.core.version import VERSION
 from nofluke.evaluation.dataset import Dataset
@@ -12,16 +15,17 @@ from nofluke.metrics.metric import Scorer, Statistics
 from nofluke.metrics.names import spell
 from nofluke.metrics.registry import Metric
 from nofluke.stats.recomputed import Recomputed
+from nofluke.stats.runs import Several
 from nofluke.stats.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)
 class Measured:
-    """One metric's rows for each system and baseline, one row an item."""
+    """One metric's rows, one an item, for each run of each system and baseline."""
 
     metric: Metric
     scorer: Scorer
-    rows: Mapping[str, Rows]
+    rows: Mapping[str, Sequence[Rows]]
 
     @property
     def name(self) -> str:
@@ -41,18 +45,26 @@ class Measured:
         name = self.metric.definition.name
         return "|".join([name, *settings, f"gold:{gold_digest}", f"nofluke:{VERSION}"])
 
+    def total(self, system: str) -> Floats:
+        """The summed rows; for several runs, their mean."""
+        return np.mean([rows.total for rows in self.rows[system]], axis=0)
+
+    def _sample(self, rows: Rows, units: Units) -> Any:
+        scorer = self.scorer
+        bounds = scorer.bounds or self.metric.definition.bounds
+        if scorer.recompute:
+            return Recomputed(
+                rows.full(), units.of_item, scorer.recompute, scorer.influence, units.df, bounds
+            )
+        return Sample(units.sum(rows), scorer.score, units.df, scorer.is_ratio, bounds)
+
     def samples(self, units: Units) -> dict[str, Any]:
-        bounds = self.scorer.bounds or self.metric.definition.bounds
-        if recompute := self.scorer.recompute:
-            return {
-                name: Recomputed(
-                    rows.full(), units.of_item, recompute, self.scorer.influence, units.df, bounds
-                )
-                for name, rows in self.rows.items()
-            }
+        by_run = {
+            name: [self._sample(rows, units) for rows in runs] for name, runs in self.rows.items()
+        }
         return {
-            name: Sample(units.sum(rows), self.scorer.score, units.df, self.scorer.is_ratio, bounds)
-            for name, rows in self.rows.items()
+            name: Several(tuple(runs)) if len(runs) > 1 else runs[0]
+            for name, runs in by_run.items()
         }
 
 
@@ -62,6 +74,7 @@ class Measurer:
     def __init__(self, data: Dataset, extra: Mapping[str, Any]) -> None:
         self.data = data
         self.shapes = {**dict(zip(data.outputs, data.shaped.outputs, strict=True)), **extra}
+        self.systems = {**data.systems, **{name: [name] for name in extra}}
         self._statistics: dict[Statistics, list[Rows]] = {}
 
     def measure(self, metrics: Iterable[Metric]) -> list[Measured]:
@@ -75,4 +88,9 @@ class Measurer:
             self._statistics[scorer.statistics] = scorer.statistics(gold, outputs)
         rows = self._statistics[scorer.statistics]
         selected = map(scorer.select, rows) if scorer.select else rows
-        return Measured(metric, scorer, dict(zip(self.shapes, selected, strict=True)))
+        by_output = dict(zip(self.shapes, selected, strict=True))
+        return Measured(
+            metric,
+            scorer,
+            {name: [by_output[r] for r in runs] for name, runs in self.systems.items()},
+        )

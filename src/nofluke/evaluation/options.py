@@ -8,9 +8,28 @@ from nofluke.core import limits
 from nofluke.core.defaults import ALPHA, SEED
 from nofluke.core.errors import InputError, check_choice
 from nofluke.formats.offsets import OFFSET_UNITS
+from nofluke.stats.corrections import CORRECTIONS
+from nofluke.stats.proportions import INTERVALS as PROPORTION_INTERVALS
 
-TESTS = ("auto", "permutation", "mcnemar", "jackknife", "bootstrap")
-INTERVALS = ("auto", "jackknife", "percentile", "bca")
+OMNIBUS = ("cochran", "friedman")
+TESTS = (
+    *("auto", "permutation", "jackknife", "bootstrap", "mcnemar", "mcnemar-mid-p", "mcnemar-chi2"),
+    *(
+        "t",
+        "z",
+        "sign",
+        "wilcoxon",
+        "welch",
+        "mann-whitney",
+        "proportions",
+        "fisher",
+        "chi2",
+        *OMNIBUS,
+    ),
+)
+INTERVALS = ("auto", "jackknife", "percentile", "bca", *PROPORTION_INTERVALS)
+ALTERNATIVES = ("two-sided", "better", "worse")
+GATES = ("no-regression", "better", "non-inferior")
 LOG_BASES = {"e": math.e, "2": 2.0, "10": 10.0}
 MISSING = ("error", "wrong")
 
@@ -55,6 +74,11 @@ class Method:
     resamples: int | None = None
     test: str = "auto"
     interval: str = "auto"
+    alternative: str = "two-sided"
+    correction: str = "holm"
+    margin: float | None = None
+    gate: str | None = None
+    paired_runs: bool = False
 
     def __post_init__(self) -> None:
         check_alpha(self.alpha)
@@ -63,3 +87,26 @@ class Method:
             check_whole("resamples", self.resamples, 1, limits.MAX_RESAMPLES)
         check_choice("test", self.test, TESTS)
         check_choice("interval", self.interval, INTERVALS)
+        check_choice("alternative", self.alternative, ALTERNATIVES)
+        check_choice("correction", self.correction, [*CORRECTIONS, "max-t"])
+        if self.margin is not None and not (
+            isinstance(self.margin, numbers.Real) and 0 < self.margin < math.inf
+        ):
+            raise InputError(f"the margin must be a number above 0, not {self.margin!r}")
+        if self.gate is not None:
+            check_choice("gate", self.gate, GATES)
+        if self.gate == "non-inferior" and self.margin is None:
+            raise InputError(
+                "the gate non-inferior needs --margin", "Give the largest loss that is acceptable."
+            )
+        if (self.gate, self.alternative) in (("no-regression", "better"), ("better", "worse")):
+            raise InputError(
+                f"the gate {self.gate} is decided in advance by --alternative {self.alternative}",
+                "Leave one out.",
+            )
+
+    def side(self, higher_is_better: bool) -> str:
+        """The alternative, in terms of the sign of a difference."""
+        if self.alternative == "two-sided":
+            return self.alternative
+        return "greater" if (self.alternative == "better") == higher_is_better else "less"

@@ -34,7 +34,7 @@ _POSITIVE = {
 }
 
 # With fewer gold examples of a class, no interval for its share is known to hold its level.
-FEW_EXAMPLES = 10
+FEW_EXAMPLES = 5
 
 
 def register_measures(

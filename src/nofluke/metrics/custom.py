@@ -32,6 +32,7 @@ class Custom:
     bounds: tuple[float, float] = UNBOUNDED
     # None where the function was not decorated, so that nobody has said.
     higher_is_better: bool | None = None
+    vectorised: bool = False
 
     @property
     def description(self) -> str:
@@ -154,5 +155,5 @@ def build_custom(custom: Custom, given: Mapping[str, str]) -> Scorer:
             **common,
         )
     if custom.score is not None:
-        common["score"] = partial(_score_each, custom)
+        common["score"] = custom.score if custom.vectorised else partial(_score_each, custom)
     return Scorer(each(_item_rows, custom, function), **common)

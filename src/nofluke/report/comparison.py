@@ -5,14 +5,13 @@ from dataclasses import asdict
 from itertools import zip_longest
 from typing import Any
 
-from nofluke.evaluation.comparison import Comparison, Difference, Score
+from nofluke.core.limits import MOST_SYSTEMS_IN_PAIRS
+from nofluke.evaluation.comparison import Comparison, Difference, Rank, Score
 from nofluke.report.document import Block, Document, Grid, Paragraph
-from nofluke.report.headline import baseline_sentence, headline, ranked, winner
+from nofluke.report.headline import baseline_sentence, further_sentences, headline, ranked
 from nofluke.report.method import method_line
 from nofluke.report.numbers import Scale, level, p_value
 
-# With more systems, a ranking takes the place of the list of pairs.
-MOST_SYSTEMS_IN_PAIRS = 5
 _WIDTH = 78
 
 
@@ -82,32 +81,24 @@ def _difference_grid(
     )
 
 
-def _ranges(numbers: Sequence[int]) -> str:
-    """`1-3, 5`."""
-    runs: list[list[int]] = []
-    for number in sorted(numbers):
-        if runs and runs[-1][-1] == number - 1:
-            runs[-1][1:] = [number]
+def _ranking(scores: Sequence[Score], ranks: Sequence[Rank], scale: Scale, alpha: float) -> Grid:
+    by_system = {rank.system: rank for rank in ranks}
+    rows = []
+    for score in ranked(scores):
+        cells = [score.system, *_score_cells(score, scale)]
+        if (rank := by_system.get(score.system)) is None:
+            rows.append(["", *cells, "", "" if score.role == "system" else score.role])
         else:
-            runs.append([number])
-    return ", ".join("-".join(map(str, run)) for run in runs) or "-"
-
-
-def _ranking(
-    scores: Sequence[Score], differences: Sequence[Difference], scale: Scale, alpha: float
-) -> Grid:
-    order = ranked(scores)
-    place = {score.system: number for number, score in enumerate(order, 1)}
-    beaten: dict[str | None, list[int]] = {}
-    for d in differences:
-        beaten.setdefault(winner(d), []).append(place[d.a if winner(d) == d.b else d.b])
-    rows = [
-        [str(place[s.system]), s.system, *_score_cells(s, scale), _ranges(beaten.get(s.system, []))]
-        if s.role == "system"
-        else ["", s.system, *_score_cells(s, scale), s.role]
-        for s in order
-    ]
-    return Grid(["#", "system", _heading(order[0]), level(alpha), "beats #"], rows, "rlrrl")
+            places = str(rank.low) if rank.low == rank.high else f"{rank.low}-{rank.high}"
+            groups = (
+                f"{rank.groups[0]}-{rank.groups[-1]}"
+                if len(rank.groups) > 2
+                else " ".join(rank.groups)
+            )
+            rows.append([str(rank.rank), *cells, places, groups])
+    return Grid(
+        ["#", "system", _heading(scores[0]), level(alpha), "ranks", "groups"], rows, "rlrrrl"
+    )
 
 
 def _class_grids(result: Comparison) -> Iterator[Grid]:
@@ -132,6 +123,8 @@ def _records(result: Comparison) -> list[dict[str, object]]:
         "score": result.scores,
         "difference": result.differences,
         "baseline_difference": result.baseline_differences,
+        "published_difference": result.published_differences,
+        "rank": result.ranks,
         "class": result.per_class,
         "warning": result.warnings,
     }
@@ -162,11 +155,19 @@ def lay_out(result: Comparison) -> Document:
     first = next(iter(by_metric))
     answer = " ".join(filter(None, [headline(result, scales[first]), baseline_sentence(result)]))
     blocks: list[Block] = [Paragraph(answer, "headline")]
+    blocks += map(Paragraph, further_sentences(result, scales[first]))
 
     tested = {m: [d for d in result.differences if d.metric == m] for m in by_metric}
     n_systems = sum(score.role == "system" for score in by_metric[first])
-    if n_systems > MOST_SYSTEMS_IN_PAIRS and result.differences and result.against is None:
-        blocks += [_ranking(by_metric[m], tested[m], scales[m], result.alpha) for m in by_metric]
+    if n_systems > MOST_SYSTEMS_IN_PAIRS and result.ranks:
+        for metric, scores in by_metric.items():
+            ranks = [rank for rank in result.ranks if rank.metric == metric]
+            blocks.append(_ranking(scores, ranks, scales[metric], result.alpha))
+        legend = (
+            "Ranks are the places that the corrected tests leave open. Systems that share a "
+            "group cannot be told apart."
+        )
+        blocks.append(Paragraph(legend))
     else:
         blocks += _score_grids(by_metric, scales, ranked(by_metric[first]), result.alpha)
         groups = [result.differences] if len(tested[first]) == 1 else tested.values()
@@ -177,6 +178,7 @@ def lay_out(result: Comparison) -> Document:
             Paragraph(f"The JSON and CSV forms hold the points of {len(result.curves):,} curves.")
         )
     blocks += [Paragraph(notice.message, "warning") for notice in result.warnings]
+    blocks += [Paragraph(result.explanation)] if result.explanation else []
     blocks.append(Paragraph(method_line(result), "method"))
     blocks += [Paragraph(scores[0].signature, "signature") for scores in by_metric.values()]
     return Document("Comparison", blocks, _records(result))

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from nofluke.core.notices import listed
 from nofluke.evaluation.comparison import Comparison, Difference, Score
+from nofluke.evaluation.published import NAME as PUBLISHED
+from nofluke.report.method import method_name
 from nofluke.report.numbers import Scale, level, p_clause
 
 
@@ -37,6 +39,12 @@ def _evidence(d: Difference, sign: float, scale: Scale, alpha: float) -> str:
 def pair_sentence(d: Difference, scale: Scale, alpha: float) -> str:
     if d.delta is None:
         return f"{d.a} and {d.b} cannot be compared on {d.metric}, which is undefined here."
+    if d.verdict == "equivalent":
+        return (
+            f"{d.b} and {d.a} are equivalent on {d.metric}: they differ by less than the margin "
+            f"({level(alpha)} {scale.between(d.low, d.high)}, equivalence "
+            f"{p_clause(d.p_equivalence)})."
+        )
     if won := winner(d):
         evidence = _evidence(d, 1 if d.delta > 0 else -1, scale, alpha)
         lost = d.a if won == d.b else d.b
@@ -46,15 +54,20 @@ def pair_sentence(d: Difference, scale: Scale, alpha: float) -> str:
         f"Inconclusive: {d.b} differs from {d.a} on {d.metric} by {size} "
         f"({_evidence(d, 1, scale, alpha)}), which could be chance."
     )
-    if d.detectable is not None:
-        sentence += f" This test set can detect a difference of about {scale.amount(d.detectable)}."
-    return sentence
+    return sentence + _reach(d, scale)
 
 
-def _against(differences: Sequence[Difference], base: str) -> str:
+def _reach(d: Difference, scale: Scale) -> str:
+    if d.detectable is None:
+        return " This test set is too small to detect a difference." if d.a != PUBLISHED else ""
+    return f" This test set can detect a difference of about {scale.amount(d.detectable)}."
+
+
+def _against(differences: Sequence[Difference], base: str, scale: Scale) -> str:
     phrases = {
         "better": "Better than",
         "worse": "Worse than",
+        "equivalent": "Equivalent to",
         "inconclusive": "Inconclusive against",
     }
     groups = {phrase: [d.b for d in differences if d.verdict == v] for v, phrase in phrases.items()}
@@ -62,13 +75,16 @@ def _against(differences: Sequence[Difference], base: str) -> str:
     sentences = (
         f"{p} {base} on {metric}: {listed(g, quote=False)}." for p, g in groups.items() if g
     )
-    return " ".join(sentences)
+    open_case = next((d for d in differences if d.verdict == "inconclusive"), None)
+    return " ".join(sentences) + (_reach(open_case, scale) if open_case else "")
 
 
 def headline(result: Comparison, scale: Scale) -> str:
     metric = result.scores[0].metric
     best, *others = ranked([s for s in result.scores if s.metric == metric and s.role == "system"])
-    differences = [d for d in result.differences if d.metric == metric]
+    differences = [
+        d for d in result.differences or result.published_differences if d.metric == metric
+    ]
     if not differences:
         interval = f" ({level(result.alpha)} {scale.between(best.low, best.high)})"
         verb = "has the best score," if others else "scores"
@@ -77,7 +93,7 @@ def headline(result: Comparison, scale: Scale) -> str:
     if len(differences) == 1:
         return pair_sentence(differences[0], scale, result.alpha)
     if result.against is not None:
-        return _against(differences, result.against)
+        return _against(differences, result.against, scale)
     own = [d for d in differences if best.system in (d.a, d.b)]
     beaten = sum(winner(d) == best.system for d in own)
     everyone = "both" if len(own) == 2 else f"all {len(own)}"
@@ -103,3 +119,35 @@ def baseline_sentence(result: Comparison) -> str | None:
         )
     subject = {1: "It is", 2: "Both are"}.get(len(systems), "All are")
     return f"{subject} above the baselines on {metric}."
+
+
+def further_sentences(result: Comparison, scale: Scale) -> list[str]:
+    """What the options that were given add to the answer."""
+    sentences = []
+    first = [d for d in result.differences if d.metric == result.scores[0].metric]
+    if result.gate is not None:
+        outcome = "passed." if result.gate.passed else f"FAILED. {result.gate.reason}"
+        sentences.append(f"Gate {result.gate.rule}: {outcome}")
+    if result.omnibus is not None:
+        sentences.append(
+            f"Do any of the systems differ? {method_name(result.omnibus.test or '')}: "
+            f"{p_clause(result.omnibus.p)}."
+        )
+    for d in first if len(first) <= 3 else ():
+        if d.p_noninferiority is not None and d.verdict != "equivalent":
+            shown = "is" if d.p_noninferiority <= result.alpha else "is not shown to be"
+            sentences.append(
+                f"{d.b} {shown} non-inferior to {d.a}, by a margin of "
+                f"{scale.amount(result.margin)} "
+                f"({p_clause(d.p_noninferiority)})."
+            )
+        if d.variance_runs is not None and (total := d.variance_runs + (d.variance_items or 0)):
+            sentences.append(
+                f"Of the variance of {d.b} - {d.a}, {d.variance_runs / total:.0%} comes "
+                "from the runs and "
+                f"the rest from the test items. A run of {d.b} beats a run of {d.a} "
+                f"{d.win_chance:.0%} of the time."
+            )
+    if result.differences:
+        sentences += [pair_sentence(d, scale, result.alpha) for d in result.published_differences]
+    return sentences

@@ -29,6 +29,36 @@ _NAMES = {
     "permutation-exact": "exact paired permutation test",
     "permutation+jackknife": "the larger p of paired permutation and jackknife-t",
     "permutation+bootstrap": "the larger p of paired permutation and bootstrap",
+    "satterthwaite-t": "Satterthwaite's t over runs and items",
+    "mcnemar-mid-p": "mid-p McNemar test",
+    "mcnemar-chi2": "McNemar's chi-squared test",
+    "binomial-exact": "exact binomial test",
+    "binomial-z": "z test of a proportion",
+    "proportions-z": "z test of two proportions",
+    "fisher": "Fisher's exact test",
+    "chi2": "chi-squared test",
+    "t": "Student's t",
+    "z": "normal z",
+    "paired-t": "paired t test",
+    "paired-z": "paired z test",
+    "two-sample-z": "two-sample z test",
+    "two-sample-permutation": "two-sample permutation test",
+    "welch": "Welch's t test",
+    "sign": "sign test",
+    "wilcoxon": "Wilcoxon signed-rank test",
+    "mann-whitney": "Mann-Whitney test",
+    "cochran": "Cochran's Q test",
+    "friedman": "Friedman's test",
+    "wald": "Wald",
+    "clopper-pearson": "Clopper-Pearson",
+    "agresti-coull": "Agresti-Coull",
+    "newcombe": "Newcombe",
+    "holm": "Holm's correction",
+    "bonferroni": "Bonferroni's correction",
+    "bh": "Benjamini-Hochberg correction",
+    "by": "Benjamini-Yekutieli correction",
+    "max-t": "max-T correction",
+    "none": "no correction",
     "delong": "DeLong",
     "bootstrap-se": "t with the bootstrap's standard error",
     "bootstrap": "paired bootstrap test",
@@ -37,8 +67,14 @@ _NAMES = {
 }
 
 
+def method_name(name: str) -> str:
+    if name.endswith("-skew"):
+        return f"{method_name(name.removesuffix('-skew'))} widened for skew"
+    return _NAMES.get(name, name)
+
+
 def _names(methods: Iterable[str]) -> list[str]:
-    return [_NAMES.get(name, name) for name in dict.fromkeys(methods) if name not in ("", "none")]
+    return [method_name(name) for name in dict.fromkeys(methods) if name not in ("", "none")]
 
 
 def _read_as(inputs: Iterable[Input]) -> str:
@@ -67,7 +103,7 @@ def method_line(result: Comparison) -> str:
     )
     sentences = [f"{result.task.capitalize()}{origin}{joined}: {' in '.join(sizes)}."]
 
-    tested = result.differences or result.baseline_differences
+    tested = result.differences or result.published_differences or result.baseline_differences
     metrics_of: dict[str, list[str]] = {}
     for metric in dict.fromkeys(d.metric for d in tested):
         tests = " or ".join(_names(d.test for d in tested if d.metric == metric))
@@ -79,7 +115,10 @@ def method_line(result: Comparison) -> str:
             for tests, metrics in metrics_of.items()
         )
         size = tested[0].family_size
-        correction = f"; Holm's correction over {size:,} pairs" if size > 1 else ""
+        correction = f"; {method_name(result.correction)} over {size:,} pairs" if size > 1 else ""
+        correction += (
+            "" if result.alternative == "two-sided" else f"; one-sided, for {result.alternative}"
+        )
         sentences.append(f"By {result.unit}: {'; '.join(described)}{correction}.")
     methods = [s.method for s in result.scores if s.role == "system"]
     intervals = _names(methods + [d.method for d in result.differences])
@@ -87,4 +126,8 @@ def method_line(result: Comparison) -> str:
     sentences.append(f"Intervals{by_unit} (unadjusted): {', '.join(intervals)}.")
     if any(score.role == "baseline" for score in result.scores):
         sentences.append("The majority baseline uses the test labels.")
+    if result.differences and not any(score.runs for score in result.scores):
+        sentences.append(
+            "With one run a side, this compares these outputs, not the methods behind them."
+        )
     return " ".join(sentences)

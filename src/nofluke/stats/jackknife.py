@@ -1,52 +1,44 @@
-"""The leave-one-unit-out jackknife, with Student's t."""
+"""The leave-one-unit-out jackknife."""
 
 import math
 
 import numpy as np
 
 from nofluke.core.arrays import Floats, Ints
-from nofluke.stats.distributions import sided_p, t_p
+from nofluke.stats.distributions import sided_p
 from nofluke.stats.sample import Pair, Sample
+from nofluke.stats.spread import Spread
 
 
-def _standard_error(left_out: Floats, counts: Ints, size: float) -> float:
+def effects(left_out: Floats, counts: Ints, size: float) -> Floats:
+    """Each unit's effect on the score; NaN where some unit's absence leaves it undefined."""
     n = int(counts.sum())
     if n < 2 or not np.isfinite(left_out).all():
-        return math.nan
+        return np.full(len(left_out), math.nan)
     if np.ptp(left_out) <= 4e-15 * size:
-        return 0.0
-    deviations = left_out - np.average(left_out, weights=counts)
-    return math.sqrt((n - 1) / n * float(counts @ deviations**2))
+        return np.zeros(len(left_out))
+    return math.sqrt((n - 1) / n) * (counts @ left_out / n - left_out)
 
 
-def score_error(sample: Sample) -> float:
-    """The score's standard error; NaN where some unit's absence leaves it undefined."""
-    return _standard_error(sample.left_out, sample.rows.counts, abs(sample.value))
+def score_spread(sample: Sample) -> Spread:
+    counts = sample.rows.counts
+    return Spread.of(effects(sample.left_out, counts, abs(sample.value)), sample.df, counts)
 
 
-def left_out_differences(pair: Pair) -> tuple[Floats, Ints]:
+def difference_spread(pair: Pair) -> Spread:
     in_a, in_b, counts = pair.joint()
-    return pair.b.left_out[in_b] - pair.a.left_out[in_a], counts
+    left_out = pair.b.left_out[in_b] - pair.a.left_out[in_a]
+    size = max(abs(pair.a.value), abs(pair.b.value))
+    return Spread.of(effects(left_out, counts, size), pair.a.df, counts)
 
 
-def difference_error(pair: Pair) -> float:
-    return _standard_error(*left_out_differences(pair), max(abs(pair.a.value), abs(pair.b.value)))
-
-
-def jackknife_p(pair: Pair, error: float, alternative: str = "two-sided") -> float:
-    if math.isnan(error):
+def studentised_p(pair: Pair, spread: Spread) -> float:
+    if math.isnan(spread.error):
         return math.nan
-    if error > 0:
-        return t_p(pair.delta / error, pair.a.df, alternative)
+    if spread.error > 0:
+        return spread.p(pair.delta, pair.alternative)
     if abs(pair.delta) <= pair.tolerance:
         return 1.0
     # Every unit moved the same way, so t is infinite; the sign test says how likely that is.
     tails = (0.5 ** len(pair.a), 1.0)
-    return sided_p(*(tails if pair.delta < 0 else tails[::-1]), alternative)
-
-
-def acceleration(left_out: Floats, counts: Ints) -> float:
-    """The skewness term of the BCa interval."""
-    deviations = np.average(left_out, weights=counts) - left_out
-    spread = float(counts @ deviations**2)
-    return float(counts @ deviations**3) / (6 * spread**1.5) if spread > 0 else 0.0
+    return sided_p(*(tails if pair.delta < 0 else tails[::-1]), pair.alternative)

@@ -40,8 +40,10 @@ def swapped_differences(pair: Pair, changes: Floats) -> Floats:
     return pair.b.score(pair.b.rows.total - changes) - pair.a.score(pair.a.rows.total + changes)
 
 
-def _hits(pair: Pair, changes: Floats, alternative: str) -> Floats:
-    return as_extreme(swapped_differences(pair, changes), pair.delta, pair.tolerance, alternative)
+def _hits(pair: Pair, changes: Floats) -> Floats:
+    return as_extreme(
+        swapped_differences(pair, changes), pair.delta, pair.tolerance, pair.alternative
+    )
 
 
 def swapped_sums(
@@ -81,7 +83,6 @@ def permutation_tests(
     seed: int,
     *,
     stop_early: bool = True,
-    alternative: str = "two-sided",
 ) -> list[Outcome]:
     """Test pairs over the same units. A pair's p does not depend on the other pairs."""
     outcomes: dict[Pair, Outcome] = {}
@@ -91,7 +92,7 @@ def permutation_tests(
         swaps = Swaps.of(pair)
         if exact := swaps.exact():
             changes, chances = exact
-            counted = _hits(pair, changes, alternative)
+            counted = _hits(pair, changes)
             outcomes[pair] = Outcome(
                 1.0 if counted.all() else bounded_p(float(counted @ chances)), None
             )
@@ -110,7 +111,7 @@ def permutation_tests(
                 blocks = merged[pair].draw(size, np.random.default_rng([seed, done]))
             else:
                 blocks = iter([sums[pair.b.rows] - sums[pair.a.rows]])
-            hits[pair] += sum(_hits(pair, changes, alternative).sum() for changes in blocks)
+            hits[pair] += sum(_hits(pair, changes).sum() for changes in blocks)
         done += size
         for pair, count in list(hits.items()):
             if done == draws or (stop_early and plainly_known(count, done)):

@@ -14,6 +14,7 @@ from nofluke.core.progress import report_progress
 from nofluke.stats.bootstrap import resampled_counts
 from nofluke.stats.permutation import Outcome, plainly_known
 from nofluke.stats.sample import as_extreme
+from nofluke.stats.spread import Spread
 
 Weighted = Callable[[Floats], Floats]
 
@@ -76,23 +77,25 @@ def replicates(samples: Sequence[Recomputed], draws: int, seed: int) -> Floats:
     return np.hstack([[sample.weighted(weights) for sample in samples] for weights in blocks])
 
 
-def bootstrap_error(values: Floats, n_units: int) -> float:
-    defined = values[np.isfinite(values)]
-    if n_units < 2 or len(defined) < max(2, len(values) / 2):
-        return math.nan
+def bootstrap_spread(values: Floats, sample: Recomputed) -> Spread:
+    defined, n = values[np.isfinite(values)], len(sample)
+    if n < 2 or len(defined) < max(2, len(values) / 2):
+        return Spread(math.nan, sample.df)
     if np.ptp(defined) < 1e-12 * max(1, abs(defined[0])):
-        return 0.0
-    return float(defined.std(ddof=1) * math.sqrt(n_units / (n_units - 1)))
+        return Spread(0.0, sample.df)
+    standard = (defined - defined.mean()) / defined.std()
+    return Spread(
+        defined.std(ddof=1) * math.sqrt(n / (n - 1)), sample.df, float((standard**3).mean())
+    )
 
 
-def linear_error(effects: Floats, sample: Recomputed) -> float:
+def linear_spread(effects: Floats, sample: Recomputed) -> Spread:
     """For ROC AUC this is DeLong's standard error and, with clusters, Obuchowski's."""
     n = len(sample)
     if n < 2:
-        return math.nan
-    correction = n / (n - 1) if n < len(sample.items) else 1
-    error = math.sqrt(correction * float(effects @ effects))
-    return 0.0 if error < 1e-14 else error
+        return Spread(math.nan, sample.df)
+    spread = Spread.of(effects * math.sqrt(n / (n - 1) if n < len(sample.items) else 1), sample.df)
+    return Spread(0.0, sample.df) if spread.error < 1e-14 else spread
 
 
 def permutation_test(pair: Any, draws: int, seed: int, stop_early: bool) -> Outcome:
@@ -108,7 +111,7 @@ def permutation_test(pair: Any, draws: int, seed: int, stop_early: bool) -> Outc
         swapped = a.by_item(rng.integers(2, size=(min(block, draws - done), len(a)), dtype=bool))
         weights = np.hstack([1 - swapped, swapped])
         differences = both(1 - weights) - both(weights)
-        hits += as_extreme(differences, pair.delta, pair.tolerance, "two-sided").sum()
+        hits += as_extreme(differences, pair.delta, pair.tolerance, pair.alternative).sum()
         done += len(swapped)
         report_progress("permutation test", done, draws)
     return Outcome((hits + 1) / (done + 1), done)

@@ -53,6 +53,8 @@ class Pair:
 
     a: Sample
     b: Sample
+    # What a test of the pair looks for: a delta that is `greater` or `less` than 0, or either.
+    alternative: str = "two-sided"
 
     @property
     def delta(self) -> float:
@@ -68,7 +70,7 @@ class Pair:
     @cached_property
     def observed_range(self) -> float:
         """How far apart single units' scores lie."""
-        if not isinstance(self.a, Sample):
+        if not (isinstance(self.a, Sample) and isinstance(self.b, Sample)):
             return 0.0
         alone = np.concatenate(
             [s.score(rows) for s in (self.a, self.b) for rows in s.rows.blocks()]

@@ -1,0 +1,74 @@
+"""Testing systems against a published figure, whose outputs are not at hand."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from nofluke.core.errors import InputError
+from nofluke.core.notices import Notice
+from nofluke.evaluation.comparison import Difference
+from nofluke.evaluation.differences import adjust, verdict
+from nofluke.evaluation.inference import Inference
+from nofluke.evaluation.intervals import Interval
+from nofluke.evaluation.measure import Measured
+from nofluke.evaluation.options import Method
+from nofluke.evaluation.result import defined
+from nofluke.stats import counts
+
+NAME = "published"
+_WEAKER = Notice(
+    "one-sample-test",
+    "The published figure was taken as exact, and only these outputs as uncertain. A paired test "
+    "against that system's own outputs would be stronger, and sure to use the same items "
+    "and scorer.",
+)
+
+
+def _test(
+    sample: Any, interval: Interval, figure: float, side: str, alpha: float
+) -> tuple[float, str]:
+    if sample.is_binary and 0 < figure < 1 and sample.rows.total[1]:
+        right, n = map(int, sample.rows.total[:2])
+        return counts.binomial(right, n, figure, "exact", "wilson", side, alpha).p, "binomial-exact"
+    centre, spread = interval.pivot(alpha)
+    return spread.p(centre - figure, side) if spread.error > 0 else math.nan, "t"
+
+
+def against_published(
+    measured: Measured, samples: Mapping[str, Any], figure: float, method: Method
+) -> tuple[list[Difference], list[Notice]]:
+    floor, ceiling = next(iter(samples.values())).bounds
+    if not (math.isfinite(figure) and floor <= figure <= ceiling):
+        raise InputError(
+            f"the published figure {figure:g} is outside the range of {measured.name}, "
+            f"{floor:g} to {ceiling:g}",
+            "Give it in the JSON's units: a proportion is on 0 to 1.",
+        )
+    inference, up = Inference(list(samples.values()), method), measured.higher_is_better
+    intervals = [inference.interval(sample) for sample in samples.values()]
+    tests = [
+        _test(s, i, figure, method.side(up), method.alpha)
+        for s, i in zip(samples.values(), intervals, strict=True)
+    ]
+    adjusted = adjust([p for p, _ in tests], method.correction)
+    differences = [
+        Difference(
+            a=NAME,
+            b=name,
+            metric=measured.name,
+            delta=defined(sample.value - figure),
+            low=defined(interval.low - figure),
+            high=defined(interval.high - figure),
+            p=defined(p),
+            p_adjusted=defined(corrected),
+            family_size=len(samples),
+            test=test,
+            verdict=verdict(sample.value - figure, corrected, method.alpha, up, method.alternative),
+            method=interval.method,
+            standard_error=defined(interval.spread.error),
+        )
+        for (name, sample), interval, (p, test), corrected in zip(
+            samples.items(), intervals, tests, adjusted, strict=True
+        )
+    ]
+    return differences, [_WEAKER]
