@@ -16,7 +16,7 @@ from support import HYPOTHESES, REFERENCES, codes, exactly
 import nofluke
 from nofluke.stats import swaps
 from nofluke.stats.corrections import holm
-from nofluke.stats.proportions import bonett_price, mcnemar_exact, wilson
+from nofluke.stats.rates import bonett_price, mcnemar_exact, wilson
 
 
 def difference(a, b, **options):

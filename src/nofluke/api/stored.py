@@ -3,7 +3,8 @@
 import os
 from typing import Any
 
-import nofluke.evaluation.comparison  # noqa: F401 (defining a result type registers it)
+# Defining a result type registers its schema.
+from nofluke.evaluation import generality, planning, screening  # noqa: F401
 from nofluke.evaluation.result import result_from_dict
 from nofluke.formats.records import parse_json
 from nofluke.formats.source import Source

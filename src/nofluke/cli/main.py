@@ -7,10 +7,13 @@ from typing import Annotated
 
 import typer
 
+from nofluke.cli import stats
 from nofluke.cli.compare import compare
 from nofluke.cli.logprobs import logprobs
 from nofluke.cli.metrics import metrics
+from nofluke.cli.power import power
 from nofluke.cli.score import score
+from nofluke.cli.suite import suite
 from nofluke.core.errors import InputError
 from nofluke.core.version import VERSION
 
@@ -22,8 +25,9 @@ app = typer.Typer(
     no_args_is_help=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (compare, score, logprobs, metrics):
+for command in (compare, score, suite, power, logprobs, metrics):
     app.command(no_args_is_help=command is not metrics)(command)
+app.add_typer(stats.app, name="stats")
 
 
 def _show_version(asked: bool) -> None:

@@ -74,9 +74,10 @@ def run_on_files(function: Callable[..., Any], arguments: dict[str, Any]) -> Any
 
     options = dict(arguments)
     files, as_json, outputs = (options.pop(key) for key in ("files", "as_json", "outputs"))
+    files = files or []
     if options.pop("scores") or options["task"] == "scores":
         options["scores"] = Paths(files)
-    else:
+    elif files:
         options |= {"gold": files[0], "systems": Paths(files[1:])}
     inputs = [*files, options["cluster"], *(options["refs"] or ())]
     return run(lambda: function(**options), as_json, outputs, inputs)

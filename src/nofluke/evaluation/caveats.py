@@ -21,7 +21,7 @@ def _pairs(differences: Sequence[Difference]) -> str:
     return f"{first.a} against {first.b} on {first.metric}{others}"
 
 
-def few_units(units: Units, scores: Sequence[Score]) -> list[Notice]:
+def few_units(units: Units, scores: Sequence[Score | Interval]) -> list[Notice]:
     exact = all(score.method in _EXACT_METHODS for score in scores) and units.of_item is None
     if units.effective >= FEW_UNITS or (exact and units.count >= 10):
         return []

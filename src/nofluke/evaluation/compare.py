@@ -22,7 +22,7 @@ from nofluke.evaluation.published import against_published
 from nofluke.evaluation.units import Units
 from nofluke.metrics.registry import Metric
 from nofluke.stats import measurements
-from nofluke.stats.proportions import INTERVALS
+from nofluke.stats.rates import INTERVALS
 from nofluke.stats.sample import Pair
 
 # Above this many items, the check of what clustering changes skips the permutations.

@@ -17,7 +17,7 @@ from nofluke.evaluation.named_tests import NAMED, named_test
 from nofluke.evaluation.options import Method
 from nofluke.stats import bootstrap, jackknife, recomputed
 from nofluke.stats.permutation import DEFAULT_DRAWS, Outcome, draws_for, permutation_tests
-from nofluke.stats.proportions import mcnemar_exact
+from nofluke.stats.rates import mcnemar_exact
 from nofluke.stats.runs import Several, run_values, runs_of
 from nofluke.stats.sample import Pair, Sample
 from nofluke.stats.spread import Spread, combine, of_a_mean

@@ -6,7 +6,7 @@ from typing import Any
 
 from nofluke.evaluation.options import Method
 from nofluke.stats.distributions import critical_value
-from nofluke.stats.proportions import INTERVALS, bonett_price, wilson
+from nofluke.stats.rates import INTERVALS, bonett_price, wilson
 from nofluke.stats.sample import Pair
 from nofluke.stats.spread import Spread, guarded_interval, t_interval
 

@@ -9,7 +9,7 @@ from nofluke.core.defaults import ALPHA, SEED
 from nofluke.core.errors import InputError, check_choice
 from nofluke.formats.offsets import OFFSET_UNITS
 from nofluke.stats.corrections import CORRECTIONS
-from nofluke.stats.proportions import INTERVALS as PROPORTION_INTERVALS
+from nofluke.stats.rates import INTERVALS as PROPORTION_INTERVALS
 
 OMNIBUS = ("cochran", "friedman")
 TESTS = (

@@ -21,7 +21,10 @@ def defined(value: float | None) -> float | None:
 
 def _to_json(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
-        return {f.name: _to_json(getattr(value, f.name)) for f in dataclasses.fields(value)}
+        schema = {"schema": value.schema} if isinstance(value, Result) else {}
+        return schema | {
+            f.name: _to_json(getattr(value, f.name)) for f in dataclasses.fields(value)
+        }
     if isinstance(value, tuple | list):
         return [_to_json(member) for member in value]
     if isinstance(value, Mapping):
@@ -57,7 +60,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The result as its JSON holds it."""
-        return {"schema": self.schema, **_to_json(self)}
+        return _to_json(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the result, whole or not at all, in the format that the extension names."""

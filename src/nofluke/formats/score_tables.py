@@ -34,7 +34,7 @@ class _System:
     first_rows: list[int] = field(default_factory=list)
 
 
-def _numeric_columns(table: Table, aside: Sequence[str | None]) -> list[str]:
+def numeric_columns(table: Table, aside: Sequence[str | None]) -> list[str]:
     skipped = {*aside, *table.matching(_NOT_SCORES)}
     found = []
     for name, cells in table.columns.items():
@@ -52,7 +52,7 @@ def _score_columns(
         return [table.require(name) for name in asked]
     if "prediction" in table.roles or len(table.columns) == 1:
         return [table.roles.get("prediction", next(iter(table.columns)))]
-    numeric = _numeric_columns(table, aside)
+    numeric = numeric_columns(table, aside)
     known = table.matching(names.SCORE)
     if len(known) == 1 and (known[0] in numeric or not numeric):
         return known

@@ -7,7 +7,7 @@ from typing import Any
 
 from nofluke.core.limits import MOST_SYSTEMS_IN_PAIRS
 from nofluke.evaluation.comparison import Comparison, Difference, Rank, Score
-from nofluke.report.document import Block, Document, Grid, Paragraph
+from nofluke.report.document import Block, Document, Grid, Paragraph, warnings_of
 from nofluke.report.headline import baseline_sentence, further_sentences, headline, ranked
 from nofluke.report.method import method_line
 from nofluke.report.numbers import Scale, level, p_value
@@ -15,7 +15,7 @@ from nofluke.report.numbers import Scale, level, p_value
 _WIDTH = 78
 
 
-def _scale(scores: Sequence[Score], result: Comparison) -> Scale:
+def metric_scale(scores: Sequence[Score], result: Comparison) -> Scale:
     if scores[0].percent:
         return Scale(100, 1 if (result.n_tokens or result.n_items) <= 1000 else 2)
     widths = [s.high - s.low for s in scores if s.low is not None and s.high is not None]
@@ -151,7 +151,7 @@ def lay_out(result: Comparison) -> Document:
     by_metric: dict[str, list[Score]] = {}
     for score in result.scores:
         by_metric.setdefault(score.metric, []).append(score)
-    scales = {metric: _scale(scores, result) for metric, scores in by_metric.items()}
+    scales = {metric: metric_scale(scores, result) for metric, scores in by_metric.items()}
     first = next(iter(by_metric))
     answer = " ".join(filter(None, [headline(result, scales[first]), baseline_sentence(result)]))
     blocks: list[Block] = [Paragraph(answer, "headline")]
@@ -177,7 +177,7 @@ def lay_out(result: Comparison) -> Document:
         blocks.append(
             Paragraph(f"The JSON and CSV forms hold the points of {len(result.curves):,} curves.")
         )
-    blocks += [Paragraph(notice.message, "warning") for notice in result.warnings]
+    blocks += warnings_of(result)
     blocks += [Paragraph(result.explanation)] if result.explanation else []
     blocks.append(Paragraph(method_line(result), "method"))
     blocks += [Paragraph(scores[0].signature, "signature") for scores in by_metric.values()]

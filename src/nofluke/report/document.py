@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -27,4 +28,8 @@ class Document:
     title: str
     blocks: Sequence[Block]
     # The result's figures in full precision, one record a row, for CSV.
-    records: Sequence[dict[str, object]]
+    records: Sequence[dict[str, Any]]
+
+
+def warnings_of(result: Any) -> list[Paragraph]:
+    return [Paragraph(notice.message, "warning") for notice in result.warnings]

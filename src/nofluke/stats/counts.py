@@ -9,7 +9,7 @@ import numpy as np
 from nofluke.core.arrays import Floats
 from nofluke.core.notices import Notice
 from nofluke.stats.distributions import binomial_cdf, bounded_p, sided_p, special, t_p
-from nofluke.stats.proportions import INTERVALS, bonett_price, mcnemar_exact, newcombe
+from nofluke.stats.rates import INTERVALS, bonett_price, mcnemar_exact, newcombe
 
 _LEAST_EXPECTED = 5
 

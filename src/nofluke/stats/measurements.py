@@ -11,7 +11,7 @@ from nofluke.core.notices import Notice
 from nofluke.stats import jackknife
 from nofluke.stats.counts import Tested, scipy_stats, small_counts
 from nofluke.stats.distributions import bounded_p, special
-from nofluke.stats.proportions import clopper_pearson, mcnemar_exact, wilson
+from nofluke.stats.rates import clopper_pearson, mcnemar_exact, wilson
 from nofluke.stats.sample import as_extreme
 from nofluke.stats.spread import Spread, combine, guarded_interval, of_a_mean, t_interval
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from nofluke.core.arrays import Floats, Ints
 from nofluke.stats.distributions import critical_value, t_p
-from nofluke.stats.proportions import wilson
+from nofluke.stats.rates import wilson
 
 # Skewness costs a two-sided interval about its square in coverage, so less than this is ignored.
 _NOTABLE_SKEW = 0.1

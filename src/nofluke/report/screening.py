@@ -1,0 +1,51 @@
+"""A screening of features laid out."""
+
+from dataclasses import asdict
+
+from nofluke.core.notices import counted, listed
+from nofluke.evaluation.screening import Screening
+from nofluke.report.document import Block, Document, Grid, Paragraph, warnings_of
+from nofluke.report.method import method_name
+from nofluke.report.numbers import level, p_value
+
+_SHOWN = 20
+
+
+def lay_out(result: Screening) -> Document:
+    answer = (
+        f"{result.n_significant:,} of {counted(len(result.features), 'feature')} predict "
+        "the outcome after "
+        f"correction. Before it, {result.n_raw:,} had p at most {result.alpha:g}, where "
+        "chance alone gives "
+        f"up to about {result.expected_by_chance:,.0f}."
+    )
+    rows = [
+        [
+            f.name,
+            f.outcome or "",
+            "" if f.count is None else f"{f.count:,}",
+            f"{f.effect:+.3g}",
+            f"{f.low:.3g} to {f.high:.3g}",
+            p_value(f.p_adjusted),
+        ]
+        for f in result.features[:_SHOWN]
+    ]
+    held = f", holding {listed(result.covariates)} fixed" if result.covariates else ""
+    method = (
+        f"{counted(result.n_items, 'item')}{held}; {method_name(result.correction)}. An "
+        "effect is the change in the "
+        "outcome (or in the class's share) with the feature, or with one unit more of "
+        "it. Intervals are "
+        "unadjusted, and the top effects are overstated by being picked. JSON and CSV "
+        "hold every feature."
+    )
+    grid = Grid(
+        ["feature", "class", "items", "effect", level(result.alpha), "adj. p"], rows, "llrrrr"
+    )
+    blocks: list[Block] = [
+        Paragraph(answer, "headline"),
+        grid,
+        *warnings_of(result),
+        Paragraph(method, "method"),
+    ]
+    return Document("Screening", blocks, [asdict(feature) for feature in result.features])
