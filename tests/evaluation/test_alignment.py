@@ -82,7 +82,7 @@ def test_copies_are_reported():
 
 def test_rows_with_other_texts_draw_a_warning():
     gold = [{"text": "one", "label": "x"}, {"text": "two", "label": "y"}]
-    assert "inputs-differ" in codes(nofluke.score(gold, gold[::-1]))
+    assert "inputs-differ" in codes(nofluke.score(gold, [gold[0], gold[0]]))
     assert "inputs-differ" not in codes(nofluke.score(gold, gold))
 
 

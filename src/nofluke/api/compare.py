@@ -8,6 +8,7 @@ from typing import Any, Literal, TypedDict, Unpack
 from nofluke.api.broken import read_what_works
 from nofluke.api.columns import choose_units
 from nofluke.api.inputs import read_with_gold, read_without_gold
+from nofluke.api.naming import one_or_several
 from nofluke.core.defaults import ALPHA, SEED
 from nofluke.core.errors import InputError, nearest
 from nofluke.core.notices import Notice
@@ -40,7 +41,7 @@ class ReadOptions(TypedDict, total=False):
 
 
 def _several(names: Metrics) -> tuple[Any, ...]:
-    return (names,) if isinstance(names, str) or callable(names) else tuple(names or ())
+    return (names,) if isinstance(names, str | int) or callable(names) else tuple(names or ())
 
 
 def _reading(options: ReadOptions) -> Reading:
@@ -49,11 +50,10 @@ def _reading(options: ReadOptions) -> Reading:
         hint = nearest(name, [*ReadOptions.__annotations__, "metrics", "refs", "cluster"])
         raise TypeError(f"unexpected keyword argument {name!r}. {hint}".strip())
     predictions, scores = (
-        _several(plain.pop(k, None)) for k in ("prediction_column", "score_column")
+        tuple(map(str, _several(plain.pop(k, None)))) for k in ("prediction_column", "score_column")
     )
-    if plain.get("log_base") is not None:
-        plain["log_base"] = str(plain["log_base"])
-    return Reading(prediction_columns=predictions, score_columns=scores, **plain)
+    rest: dict[str, Any] = {name: str(value) for name, value in plain.items() if value is not None}
+    return Reading(prediction_columns=predictions, score_columns=scores, **rest)
 
 
 def read_inputs(
@@ -152,6 +152,8 @@ def compare(
         alpha, seed, resamples, test, interval, alternative, correction, margin, gate, paired_runs
     )
     names = _several(metrics)
+
+    systems = one_or_several(gold, systems)
 
     def read(chosen: Any) -> tuple[Dataset, Units]:
         outputs, per_item = (chosen, None) if scores is None else (systems, chosen)

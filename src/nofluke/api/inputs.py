@@ -11,6 +11,7 @@ from nofluke.api.naming import (
     check_distinct,
     check_not_swapped,
     given_systems,
+    one_or_several,
     runs_by_system,
 )
 from nofluke.core.errors import InputError
@@ -19,13 +20,15 @@ from nofluke.evaluation.align import line_up
 from nofluke.evaluation.dataset import Dataset, build_dataset
 from nofluke.evaluation.options import Reading
 from nofluke.formats import table as names
-from nofluke.formats.cells import is_scalar, spell
+from nofluke.formats.cells import is_scalar, looks_numeric, spell, to_numbers
 from nofluke.formats.detect import is_path, read_table
 from nofluke.formats.items import (
     Items,
     gold_items,
     holds_gold_and_prediction,
+    is_prose,
     prediction_items,
+    with_label_sets,
 )
 from nofluke.formats.logprobs import holds_logprobs
 from nofluke.formats.probabilities import probability_items
@@ -41,15 +44,47 @@ def check_one_standard_input(values: Sequence[Any]) -> None:
         raise InputError("standard input (-) can stand for only one file", "Save the others.")
 
 
-def _outputs_in(table: Table, gold: Items, reading: Reading, wants_scores: bool) -> list[Items]:
+def _check_not_confidence(table: Table, column: str) -> None:
+    """Beside a predicted label, one probability may be that label's and not the positive class's."""
+    labels = table.matching(names.PREDICTION + names.EITHER)
+    cells = table.columns[column]
+    if labels and all(map(looks_numeric, cells)) and min(to_numbers(cells, table.place)) >= 0.5:
+        raise InputError(
+            f"{table.source}: {column!r} is never below 0.5, so it looks like the "
+            f"confidence in {labels[0]!r}",
+            "Give the positive class's probability. If it is that, pass "
+            f"--prediction-column {column}.",
+        )
+
+
+def _outputs_in(
+    table: Table, gold: Items, reading: Reading, wants_scores: bool, has_gold: bool
+) -> list[Items]:
     """A table may hold both labels and probabilities; the metrics decide which are read."""
-    if not reading.prediction_columns:
-        labelled = table.matching(names.PREDICTION) and not wants_scores
-        if not labelled and (by_class := probability_items(table, gold, reading.id_column)):
+    asked: Sequence[str] = reading.prediction_columns
+    if not asked:
+        labelled = table.matching(names.PREDICTION + (() if has_gold else names.EITHER))
+        if (wants_scores or not labelled) and (
+            by_class := probability_items(table, gold, reading.id_column)
+        ):
             return [by_class]
-        if wants_scores and (found := table.matching(names.PROBABILITIES)):
-            return prediction_items(table, found[:1], reading.id_column, gold.column)
-    return prediction_items(table, reading.prediction_columns, reading.id_column, gold.column)
+        scored = table.matching(names.PROBABILITIES)[:1]
+        if scored and wants_scores:
+            _check_not_confidence(table, scored[0])
+        asked = scored if wants_scores else labelled[:1] if scored else ()
+    found = prediction_items(table, asked, reading.id_column, gold.column)
+    if (
+        not (asked or table.named or table.roles or found[0].id_column)
+        and len(table.columns) > 1
+        and is_prose(gold.values)
+    ):
+        raise InputError(
+            f"cannot tell which column of {table.source} holds the prediction",
+            table.describe_columns(),
+            "Name it with --prediction-column, or pass --format lines if the tabs are "
+            "part of the text.",
+        )
+    return found
 
 
 def _named_outputs(
@@ -58,12 +93,13 @@ def _named_outputs(
     gold: Items,
     reading: Reading,
     metrics: Sequence[Any],
+    have_gold: bool,
 ) -> dict[str, Items]:
     tasks = [{reading.task}, *(definitions_of(metric).keys() for metric in metrics)]
     wants_scores = any("probabilities" in served for served in tasks)
     named = []
     for system, table in zip(systems, tables, strict=True):
-        found = _outputs_in(table, gold, reading, wants_scores)
+        found = _outputs_in(table, gold, reading, wants_scores, have_gold)
         prefix = f"{system.name}/" if len(systems) > 1 else ""
         named += [(prefix + i.column if len(found) > 1 else system.name, i) for i in found]
     check_distinct([name for name, _ in named])
@@ -140,6 +176,7 @@ def read_with_gold(
     metrics: Sequence[Any],
     cluster: Any,
 ) -> Dataset:
+    systems = one_or_several(gold, systems)
     everyone = [] if gold is None and systems is None else _every_system(gold, systems)
     if not everyone:
         raise InputError("there is nothing to evaluate", "Give gold and at least one system.")
@@ -176,6 +213,11 @@ def read_with_gold(
         if reading.gold_column is None:
             _check_columns_not_swapped(first, others)
         check_not_swapped(gold, given)
+        if (
+            not (reading.gold_column or reading.prediction_columns)
+            and (sets := with_label_sets(first)) is not first
+        ):
+            first, others = sets, list(map(with_label_sets, others))
         truth, tables = gold_items(first, reading.gold_column, reading.id_column), others
 
     further = [
@@ -186,7 +228,7 @@ def read_with_gold(
         )
         for n, value in enumerate(references, 2)
     ]
-    outputs = _named_outputs(given, tables, truth, reading, metrics)
+    outputs = _named_outputs(given, tables, truth, reading, metrics, given is everyone)
     return _with_runs(build_dataset(truth, outputs, reading, metrics, further), given)
 
 

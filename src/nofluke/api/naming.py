@@ -12,6 +12,7 @@ from nofluke.core.errors import InputError
 from nofluke.core.notices import listed
 from nofluke.formats.detect import is_path
 from nofluke.formats.source import STANDARD_INPUT, plain_name
+from nofluke.formats.table import is_heading
 
 _GOLD_NAME = re.compile(r"(.*[._-])?(gold|ref|reference|truth|qrels)s?", re.IGNORECASE)
 _GOLD_HINT = re.compile(
@@ -114,6 +115,26 @@ class Chosen(tuple[Given, ...]):
 
 class Paths(tuple[str, ...]):
     """Arguments that are known to be paths, as the command's are."""
+
+
+def one_or_several(gold: Any, systems: Any) -> Any:
+    """A dict by gold's ids is one system, and a frame with no known column is a system a column."""
+    if isinstance(systems, Mapping) and isinstance(gold, Mapping) and systems.keys() & gold.keys():
+        return {"system": systems}
+    if hasattr(systems, "columns") and not any(is_heading(str(name)) for name in systems.columns):
+        truth = (
+            set(map(str, gold))
+            if isinstance(gold, list | tuple) or hasattr(gold, "dtype")
+            else None
+        )
+        # Columns named after gold's classes are one system's probabilities.
+        if (
+            truth
+            and not truth & set(map(str, systems.columns))
+            and all(isinstance(n, str) for n in systems.columns)
+        ):
+            return {name: systems[name] for name in systems.columns}
+    return systems
 
 
 def given_systems(systems: Any) -> list[Given]:

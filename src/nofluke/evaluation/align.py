@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,9 @@ from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, counted, listed, quoted
 from nofluke.evaluation.options import Reading
 from nofluke.formats import table as names
+from nofluke.formats.cells import is_scalar, spell
 from nofluke.formats.items import Items
+from nofluke.formats.table import fold
 
 MISSING_HINT = "To score missing items as wrong, pass --missing wrong."
 _DRIFT_ITEMS = 200_000
@@ -109,13 +112,21 @@ def _filled_length(items: Items) -> int:
 
 
 def _check_same_texts(gold: Items, output: Items) -> list[Notice]:
-    """A text column in both tables shows whether their rows are the same items."""
-    for name in gold.table.matching(("text", "sentence", *names.INPUT)):
+    """A text or gold column in both tables shows whether their rows are the same items."""
+    for name in gold.table.matching(("text", "sentence", *names.INPUT, fold(gold.column))):
         twin = output.table.find(name) if output.table.named else None
-        if twin is None or name == gold.column or twin == output.column:
+        if (
+            twin is None
+            or twin == output.column
+            or (gold.table.tasks == ("scores",) and name == gold.column)
+        ):
             continue
         pairs = list(zip(gold.beside(name), output.beside(twin), strict=True))
-        differing = [i for i, (ours, its) in enumerate(pairs) if its is not None and ours != its]
+        differing = [
+            i
+            for i, (ours, its) in enumerate(pairs)
+            if its is not None and spell(ours) != spell(its)
+        ]
         if differing:
             ours, its = pairs[differing[0]]
             message = (
@@ -127,11 +138,43 @@ def _check_same_texts(gold: Items, output: Items) -> list[Notice]:
     return []
 
 
+def _have_same_ids(gold: Items, other: Items) -> bool:
+    """Two id columns that were only guessed must have one name, or they may number other things."""
+    if gold.id_column is None or other.id_column is None:
+        return False
+    sure = (
+        not side.table.named or fold(side.id_column or "") in names.ID for side in (gold, other)
+    )
+    return fold(gold.id_column) == fold(other.id_column) or any(sure)
+
+
+def _shared_key(gold: Items, other: Items) -> tuple[str, str] | None:
+    """A column in both whose distinct values come in another order: an id under any name."""
+    if not (gold.table.named and other.table.named) or len(gold) != len(other):
+        return None
+    for name in gold.table.columns:
+        twin = next(iter(other.table.matching([fold(name)])), None)
+        if (
+            twin is None
+            or name == gold.column
+            or twin == other.column
+            or not is_scalar(gold.beside(name)[0])
+        ):
+            continue
+        ours, its = (
+            [spell(c).strip() for c in side.beside(n)] for side, n in ((gold, name), (other, twin))
+        )
+        if ours != its and len(set(ours) - {""}) == len(ours) and set(ours) == set(its):
+            return name, twin
+    return None
+
+
 def line_up(gold: Items, other: Items, lenient: bool = False) -> Items:
     """`other` in gold's order."""
-    gold_ids, ids = unique_ids(gold), unique_ids(other)
-    if gold_ids is not None and ids is not None:
-        return _join(gold, gold_ids, other, ids, lenient)
+    if _have_same_ids(gold, other):
+        return _join(gold, unique_ids(gold) or [], other, unique_ids(other) or [], lenient)
+    if key := _shared_key(gold, other):
+        return line_up(replace(gold, id_column=key[0]), replace(other, id_column=key[1]), lenient)
     if len(other) > len(gold):
         other = other.first(max(len(gold), _filled_length(other)))
     return _by_position(gold, other, lenient)

@@ -21,7 +21,7 @@ def defined(value: float | None) -> float | None:
 
 def _to_json(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
-        schema = {"schema": value.schema} if isinstance(value, Result) else {}
+        schema: dict[str, Any] = {"schema": value.schema} if isinstance(value, Result) else {}
         return schema | {
             f.name: _to_json(getattr(value, f.name)) for f in dataclasses.fields(value)
         }

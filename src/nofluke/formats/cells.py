@@ -1,8 +1,10 @@
 """What a cell means as a string or a number."""
 
+import ast
 import math
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -30,6 +32,19 @@ def spell(cell: Any) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return "" if cell is None else str(cell)
+
+
+def listed_in(cell: Any) -> Any:
+    """The list that a cell spells out, as in `['a', 'b']`; otherwise the cell."""
+    text = cell.strip() if isinstance(cell, str) else ""
+    if text[:1] + text[-1:] in ("[]", "{}", "()"):
+        # NumPy prints an array of strings with no commas between them.
+        with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
+            if isinstance(
+                value := ast.literal_eval(text.replace("' '", "', '")), list | tuple | set
+            ):
+                return list(value)
+    return cell
 
 
 def looks_numeric(cell: Any) -> bool:

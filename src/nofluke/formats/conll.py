@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate, chain
 
-from nofluke.core.notices import counted
+from nofluke.core.notices import Notice, counted
 from nofluke.formats.format import Format, Match
 from nofluke.formats.source import Source, split_columns
 from nofluke.formats.table import Table, is_heading, numbered
 
 _BLANK_LINE = re.compile(r"\n[ \t]+(?=\n|$)")
-_COMMENT = re.compile(r"# ?(newdoc|newpar|[\w.-]+ ?= ?\S)")
+_COMMENT = re.compile(r"# ?(newdoc|newpar|id \S+\s+\w+=|[\w.-]+ ?= ?\S)")
 _FIELD_BREAK = re.compile("[ \t]+")
 _SPAN_TAG = re.compile(r"O|[BIESLUM][-_]\S+")
 _DOCUMENT_START = "-DOCSTART-"
@@ -94,10 +94,24 @@ def read(source: Source) -> Table:
     columns = numbered(_columns(source, sentences, lines, width) if sentences else ())
     if not columns:
         return Table(source.name, "conll", {})
-    last = str(width)
+    # Columns of mere placeholders may follow the tags.
+    while width > 2 and all(set(fields) <= {"-", "_"} for fields in columns[str(width)]):
+        width -= 1
+    last, notices = str(width), []
     roles = {"gold": last, "prediction": last}
     if width > 1 and _same_tag_set(columns[str(width - 1)], columns[last]):
         roles["gold"] = str(width - 1)
+        before, after = (
+            sum(len(s) - s.count("O") for s in columns[n]) for n in (roles["gold"], last)
+        )
+        if after < before / 4:
+            message = (
+                f"{source.name}: columns {width - 1} and {width} were read as gold and "
+                "prediction. If they are "
+                f"outer and nested tags, pass --gold-column {width - 1} "
+                f"--prediction-column {width - 1}."
+            )
+            notices.append(Notice("task-assumed", message))
     if roles["gold"] != "1" and sentences:
         numbers_first = width > 2 and all(field.isdigit() for field in columns["1"][0])
         roles["tokens"] = "2" if numbers_first and roles["gold"] != "2" else "1"
@@ -105,7 +119,9 @@ def read(source: Source) -> Table:
         columns["document"] = documents
         roles["document"] = "document"
     tasks = ("spans", "labels")
-    return Table(source.name, "conll", columns, lines, named=False, roles=roles, tasks=tasks)
+    return Table(
+        source.name, "conll", columns, lines, named=False, roles=roles, tasks=tasks, notices=notices
+    )
 
 
 def _sniff(source: Source) -> Match:

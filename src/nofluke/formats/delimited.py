@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from nofluke.core.notices import Notice, quoted
 from nofluke.formats.format import Format, Match
 from nofluke.formats.grid import MAX_TITLE_ROWS, names_columns, table_from_rows
 from nofluke.formats.source import Source
@@ -13,6 +14,7 @@ from nofluke.formats.table import Table, is_heading
 
 _SEPARATORS = "\t;,|"
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_KEYED_LABEL = re.compile(r"[\w-]*\d[\w-]*,[^\W\d][\w-]*")
 _DECLARED = re.compile(r"sep=(.)\n")
 
 csv.field_size_limit(2**31 - 1)
@@ -36,7 +38,10 @@ def _usual_width(rows: Sequence[Sequence[str]]) -> tuple[int, float]:
 
 
 def _is_header(row: Sequence[str]) -> bool:
-    return len(row) > 1 and names_columns(row) and all(len(cell.split()) <= 4 for cell in row)
+    if len(row) < 2 or not names_columns(row):
+        return False
+    # Prose with commas may hold a word that is a heading, but hardly many.
+    return 2 * sum(map(is_heading, row)) >= len(row) or all(len(cell.split()) <= 2 for cell in row)
 
 
 def _separator(source: Source) -> str | None:
@@ -107,6 +112,12 @@ def read(source: Source) -> Table:
         separator = "," if source.suffix == ".csv" else None
     if separator is None:
         rows = _one_column(source)
+        if source.suffix not in (".csv", ".tsv") and is_heading(rows[0][0]):
+            message = (
+                f"{source.name}: the first line ({quoted(rows[0][0])}) was read as a header. "
+                "--format lines keeps it."
+            )
+            source.notices.append(Notice("header-assumed", message))
     elif separator == "\t":
         rows = _split_on_tabs(source)
     lines: Sequence[int]
@@ -138,7 +149,11 @@ def _sniff_csv(source: Source) -> Match:
     )
     if source.suffix == ".csv" or lone_heading or _has_header(source, ";,|"):
         return Match.CERTAIN
-    return Match.POSSIBLE if _usual_width(_sample(source, ","))[0] > 1 else Match.NO
+    rows = _sample(source, ",")
+    keyed = all(len(row) == 2 and _KEYED_LABEL.fullmatch(",".join(row)) for row in rows)
+    if len(rows) > 1 and keyed and len({row[0] for row in rows}) == len(rows):
+        return Match.NAMED
+    return Match.POSSIBLE if _usual_width(rows)[0] > 1 else Match.NO
 
 
 def _sniff_tsv(source: Source) -> Match:

@@ -17,6 +17,7 @@ from nofluke.formats import (
     lines,
     lm_eval,
     logprobs,
+    marked_up,
     parquet,
     records,
     squad,
@@ -40,6 +41,8 @@ FORMATS: list[Format] = [
     squad.SQUAD,
     records.JSON_LINES,
     records.JSON,
+    marked_up.SGML,
+    marked_up.FASTTEXT,
     conll2012.CONLL_2012,
     conllu.CONLLU,
     bracketed.TREES,
@@ -78,7 +81,8 @@ def _choose(source: Source, asked: str | None, like: str | None) -> Format:
             return format
         # Where content leaves doubt, a system's file is laid out as its gold is.
         as_gold = bool(match) and format.name == like
-        ranks[format] = (max(match, Match.LIKELY) if as_gold else match, as_gold)
+        least = Match.NAMED if format is trec.TREC else Match.LIKELY
+        ranks[format] = (max(match, least) if as_gold else match, as_gold)
     return max(ranks, key=ranks.__getitem__)
 
 

@@ -20,6 +20,14 @@ def names_columns(row: Sequence[str]) -> bool:
     return any(map(is_heading, row))
 
 
+def _is_named(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row has a known heading that does not come back as a value below."""
+    first, below = rows[0], rows[1:_SAMPLE_ROWS]
+    return any(
+        is_heading(c) and all(row[i : i + 1] != [c] for row in below) for i, c in enumerate(first)
+    )
+
+
 def _stands_apart(rows: Sequence[Sequence[str]]) -> bool:
     """Whether the first row differs from the rest as a header does."""
     first, *rest = rows[:_SAMPLE_ROWS]
@@ -45,7 +53,15 @@ def _title_rows(rows: Sequence[Sequence[str]]) -> int:
     width = max(map(_filled, rows[: 3 * MAX_TITLE_ROWS]))
     for number, row in enumerate(rows[:MAX_TITLE_ROWS]):
         full = _filled(row) > max(map(_filled, rows[:number]), default=0) or width == 1
-        if number and full and (names_columns(row) or (width > 1 and _stands_apart(rows[number:]))):
+        if (
+            number
+            and full
+            and (width > 1 or not _filled(rows[number - 1]))
+            and (
+                (_is_named(rows[number:]) and row not in rows[:number])
+                or (width > 1 and _stands_apart(rows[number:]))
+            )
+        ):
             return number
         if _filled(row) == width > 1 or (names_columns(row) and _filled(row) >= width - 1 != 1):
             break
@@ -89,7 +105,11 @@ def table_from_rows(
                     "separator.",
                     "If each line is one item and not a row of a table, pass --format lines.",
                 )
-    named = names_columns(first) or _stands_apart(rows)
+    # pandas leaves the heading of its index empty.
+    indexed = width > 1 and first[0] == "" and all(row[0] for row in rows[1:_SAMPLE_ROWS])
+    named = (
+        (names_columns(first) if width > 1 else _is_named(rows)) or indexed or _stands_apart(rows)
+    )
     body = rows[1:] if named else rows
     cells = [[row[i] for row in body] for i in range(width)]
     if named:

@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from nofluke.core.errors import InputError
-from nofluke.core.notices import listed
+from nofluke.core.notices import Notice, listed
 from nofluke.formats import table as names
-from nofluke.formats.cells import is_scalar, spell
+from nofluke.formats.cells import is_scalar, looks_numeric, spell
 from nofluke.formats.table import Table, fold
 
 NO_COLUMN = "none"
 _PREDICTED = re.compile(
     r"(pred|prediction|predicted|hyp|output)_.+|.+_(pred|prediction|hyp|output)"
 )
+_ABOUT_A_PREDICTION = re.compile("prob|score|conf|logit|_id$|time|len")
 _SAMPLE = 1_000
 
 
@@ -70,7 +71,7 @@ class Items:
         return replace(self, values=values, rows=rows)
 
 
-def _is_prose(cells: list[Any]) -> bool:
+def is_prose(cells: list[Any]) -> bool:
     sample = cells[:_SAMPLE]
     return sum(" " in str(cell).strip() for cell in sample) > len(sample) / 2 < len(set(sample))
 
@@ -85,8 +86,8 @@ def id_column(table: Table, asked: str | None) -> str | None:
     if not table.named:
         first = table.columns["1"]
         # A few repeats are a fault to report, unless the rest is text and these are its labels.
-        least = 0.9 if _is_prose(table.columns["2"]) else 0.5
-        return "1" if len(set(first)) > least * len(first) and not _is_prose(first) else None
+        least = 0.9 if is_prose(table.columns["2"]) else 0.5
+        return "1" if len(set(first)) > least * len(first) and not is_prose(first) else None
     if found := table.matching(names.ID):
         return found[0]
     # Any other `..._id` is the item's id only if no two rows share it.
@@ -107,6 +108,16 @@ def _only(table: Table, found: list[str], role: str) -> str:
     )
 
 
+def _beside_content(table: Table, unknown: list[str], content: list[str]) -> list[str]:
+    """The candidates, where a column of text stands beside columns of unknown names."""
+    is_input = fold(content[0]) in ("text", "sentence")
+    if not unknown or (not is_input and all(is_prose(table.columns[name]) for name in unknown)):
+        return content[:1]
+    cells = [spell(cell) for cell in table.columns[unknown[0]][:_SAMPLE]]
+    measured = any("." in cell and looks_numeric(cell) for cell in cells)
+    return unknown if is_input and not measured and not is_prose(cells) else [*unknown, content[0]]
+
+
 def _value_column(table: Table, role: str, key: str | None, tiers: Sequence[Sequence[str]]) -> str:
     if role in table.roles:
         return table.roles[role]
@@ -115,16 +126,28 @@ def _value_column(table: Table, role: str, key: str | None, tiers: Sequence[Sequ
             return _only(table, found, role)
     rest = [name for name in table.columns if name != key]
     if len(rest) > 1 and not table.named:
-        rest = [name for name in rest if not _is_prose(table.columns[name])]
+        rest = [name for name in rest if not is_prose(table.columns[name])]
     elif len(rest) > 1:
         aside = table.matching(names.CONTEXT + names.DOCUMENT + names.TOKENS + names.SYSTEM)
         rest = [name for name in rest if name not in aside]
         content = table.matching(names.CONTENT)
-        rest = [name for name in rest if name not in content] or content[:1]
+        unknown = [name for name in rest if name not in content]
+        rest = _beside_content(table, unknown, content) if content else unknown
     return _only(table, rest, role)
 
 
 def _items(table: Table, column: str, key: str | None) -> Items:
+    twins = [
+        n
+        for n in table.columns
+        if table.named and re.fullmatch(rf"{re.escape(fold(column))}_?\d+", fold(n))
+    ]
+    if twins and column not in prediction_columns(table):
+        message = (
+            f"{table.source}: {column!r} was read, but not {listed(twins)}. Put several "
+            "references in one list, or pass --ref."
+        )
+        table = replace(table, notices=[*table.notices, Notice("columns-left-out", message)])
     return Items(table, column, table.columns[column], None if key == column else key)
 
 
@@ -137,17 +160,51 @@ def gold_items(table: Table, asked: str | None, asked_id: str | None) -> Items:
     return _items(table, f"{column}.text" if f"{column}.text" in table.columns else column, key)
 
 
+def with_label_sets(table: Table) -> Table:
+    """A table with a column of 0 and 1 for each label, and no other, as one with lists of labels."""
+    if (
+        not table.named
+        or table.roles
+        or table.matching(names.GOLD + names.EITHER)
+        or prediction_columns(table)
+    ):
+        return table
+    key = id_column(table, None)
+    flags = [
+        name
+        for name in table.columns
+        if name != key and name not in table.matching(names.CONTENT + names.CONTEXT)
+    ]
+    if len(flags) < 2 or not all(
+        spell(cell) in ("0", "1") for name in flags for cell in table.columns[name]
+    ):
+        return table
+    rows = zip(*(table.columns[name] for name in flags), strict=True)
+    labels = [
+        [name for name, cell in zip(flags, row, strict=True) if spell(cell) == "1"] for row in rows
+    ]
+    return replace(table, columns={**table.columns, "labels": labels})
+
+
 def prediction_columns(table: Table) -> list[str]:
     """The columns that a name or the format marks as a system's output."""
     if "prediction" in table.roles:
         return [table.roles["prediction"]]
     patterned = [
-        name for name in table.columns if _PREDICTED.fullmatch(fold(name)) and "." not in name
+        name
+        for name in table.columns
+        if _PREDICTED.fullmatch(fold(name))
+        and "." not in name
+        and not _ABOUT_A_PREDICTION.search(fold(name))
+    ]
+    known = table.matching(names.PREDICTION)
+    further = [
+        name
+        for name in patterned
+        if known and fold(name).startswith(f"{fold(known[0])}_") and name not in known
     ]
     scored = table.matching(names.PROBABILITIES) or table.matching(names.LOGPROBS)
-    return (
-        table.matching(names.PREDICTION) or table.matching(names.OUTPUT) or patterned or scored[:1]
-    )
+    return known + further or table.matching(names.OUTPUT) or patterned or scored[:1]
 
 
 def prediction_items(

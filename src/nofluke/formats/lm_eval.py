@@ -12,7 +12,16 @@ from nofluke.formats.records import first_value, parse_json, parse_json_lines
 from nofluke.formats.source import Source, plain_name
 
 _FILE_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+)")
-_NOT_METRICS = ("doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter")
+_NOT_METRICS = (
+    "doc_id",
+    "doc",
+    "target",
+    "arguments",
+    "resps",
+    "filtered_resps",
+    "filter",
+    "metrics",
+)
 
 
 def _results_beside(path: str, stamp: str) -> dict[str, Any]:
@@ -37,9 +46,9 @@ def read_log(source: Source) -> Log:
             raise source.error(
                 line, "this sample has no doc_id", "Give the file as the harness wrote it."
             )
-        metrics = sample.get("metrics") or [
-            k for k in sample if k not in _NOT_METRICS and "hash" not in k
-        ]
+        metrics = sample.get("metrics")
+        if not isinstance(metrics, list):
+            metrics = [key for key in sample if key not in _NOT_METRICS and "hash" not in key]
         document = sample.get("doc") if isinstance(sample.get("doc"), dict) else {}
         for metric in map(str, metrics):
             value = sample.get(metric)

@@ -11,7 +11,7 @@ OFFSET_UNITS = ("characters", "utf16")
 
 _STARTS = ("start", "start_offset", "begin", "start_char")
 _ENDS = ("end", "end_offset", "end_char")
-_TYPES = ("label", "type", "entity_group", "entity", "tag", "labels")
+_TYPES = ("label", "type", "entity_group", "entity", "tag", "labels", "entity_type", "category")
 _UNTYPED = "_"
 
 Span = tuple[int, int, str]
@@ -53,6 +53,15 @@ def read_span(span: Any, text: str | None, unit: str, place: Callable[[], str]) 
             'Write it as {"start": 0, "end": 4, "label": "LOC"} or [0, 4, "LOC"].',
         )
     first, last, kind, surface = _parts(span)
+    if kind is None and isinstance(span, dict):
+        read = (*_STARTS, *_ENDS, "text", "word", "id")
+        if unread := [
+            key for key, value in span.items() if key not in read and isinstance(value, str)
+        ]:
+            raise InputError(
+                f"{place()}: a span has no label, but has {quoted(unread[0])}",
+                "If that is its type, rename it label.",
+            )
     given = int(spell(first)), int(spell(last))
     start, end = given
     if unit == "utf16":

@@ -73,6 +73,9 @@ def table_from_list(
     name: str, format: str, values: list[Any], lines: Sequence[int] | None = None
 ) -> Table:
     word = "item" if lines is None else "line"
+    if values and all(isinstance(v, list) and list(map(type, v)) == [str, dict] for v in values):
+        # spaCy's pairs of a text and its annotations.
+        values = [{"text": text, **annotations} for text, annotations in values]
     plain = Table(name, format, {"1": values}, lines, word, named=False)
     if not (values and isinstance(values[0], dict)):
         return plain

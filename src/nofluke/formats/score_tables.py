@@ -17,10 +17,11 @@ _MEASURE = ("metric", "scorer", "measure", "filter")
 # Rows that differ in one of these are different items, even with one id.
 _SUBSET = ("benchmark_id", "benchmark", "dataset", "task", "subset")
 _REPEAT = ("epoch", "repeat", "attempt", "trial", "sample", "run", "seed", "rater", "annotator")
+_ITEM_NAMES = ("segment", "index", "key", "uuid", "row", "question", "prompt", "problem", "example")
 _NOT_SCORES = (
     names.ID + names.DOCUMENT + names.CONTEXT + names.SYSTEM + _MEASURE + _SUBSET + _REPEAT
 )
-_NOT_SCORES += names.GOLD + names.PREDICTION + names.EITHER
+_NOT_SCORES += _ITEM_NAMES + names.GOLD + names.PREDICTION + names.EITHER
 
 _SUMMARIES = ("total", "grand_total", "sum", "mean", "average", "avg", "overall", "all")
 
@@ -106,8 +107,29 @@ def _score_id_column(table: Table, asked: str | None) -> str | None:
         return "1" if len(set(first)) == len(first) and all(map(str.isdigit, first)) else None
     key = id_column(table, asked)
     if key is None and asked is None:
-        return next(iter(table.matching(("question", "prompt", "problem", "example"))), None)
+        return next(iter(table.matching(_ITEM_NAMES)), None)
     return key
+
+
+def _check_repeats(
+    table: Table, keys: list[tuple[str, str, str]], used: Sequence[str | None]
+) -> None:
+    """Rows with one id are repeats, unless a column of a few names tells them apart."""
+    if len(set(keys)) == len(keys) or table.matching(_REPEAT):
+        return
+    for name, cells in table.columns.items():
+        if name in used or not isinstance(cells[0], str) or to_number(cells[0]) is not None:
+            continue
+        values = list(map(spell, cells))
+        if len(set(zip(keys, values, strict=True))) == len(keys) and len(set(values)) <= len(
+            keys
+        ) / len(set(keys)):
+            raise InputError(
+                f"{table.source}: rows with one id differ in the column {name!r} "
+                f"({listed(dict.fromkeys(values))})",
+                f"If these are systems, pass --system-column {name}. If they are repeats, "
+                "name the column repeat.",
+            )
 
 
 def read_scores(
@@ -131,12 +153,13 @@ def read_scores(
     columns = _score_columns(table, asked_scores, aside, may_be_wide and by_system is None)
     wide = may_be_wide and by_system is None and len(columns) > 1
 
-    if may_be_wide and by_system is None and not table.matching(names.SCORE):
-        unused = [name for name in table.columns if name not in (*columns, *aside)]
-        if unused and not asked_scores and "prediction" not in table.roles:
+    if not asked_scores and "prediction" not in table.roles:
+        every = may_be_wide and by_system is None and not table.matching(names.SCORE)
+        others = table.columns if every else numeric_columns(table, aside)
+        if unused := [name for name in others if name not in (*columns, *aside)]:
             message = (
-                f"{table.source}: not read as a system's scores: {listed(unused)}. "
-                "--score-column names the columns to compare."
+                f"{table.source}: not read as scores: {listed(unused)}. --score-column names "
+                "the columns to compare."
             )
             table = replace(table, notices=[*table.notices, Notice("columns-left-out", message)])
     systems = (
@@ -146,6 +169,10 @@ def read_scores(
     facets = [list(map(spell, table.columns[name])) for name in table.matching(_MEASURE)]
     facets = facets if "prediction" in table.roles else _varying(table, _MEASURE, key)
     measures = [",".join(parts) for parts in zip(*facets, strict=True)] or [""] * len(table)
+
+    if not table.facts.get("log"):
+        rows_so_far = list(zip(systems, ids, measures, strict=True))
+        _check_repeats(table, rows_so_far, [*columns, *aside])
 
     gathered: defaultdict[str, _System] = defaultdict(_System)
     for column in columns:

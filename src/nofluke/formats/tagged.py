@@ -14,6 +14,7 @@ _KNOWN_TAG = re.compile(
     r"|CC|CD|DT|EX|FW|IN|JJ[RS]?|LS|MD|NNP?S?|PDT|POS|PRP\$?|RB[RS]?|RP|TO|UH|VB[DGNPZ]?|WDT"
     r"|WP\$?|WRB|[.,:$#]|``|''|-[LR]RB-"
 )
+_UNDERSCORED = re.compile(f".+_({_KNOWN_TAG.pattern})")
 _TASKS = ("spans", "labels")
 
 
@@ -28,8 +29,9 @@ def _share(source: Source, pattern: re.Pattern[str]) -> float:
 
 def _read_tagged(source: Source) -> Table:
     words, tags = [], []
+    mark = "_" if _share(source, _UNDERSCORED) > _share(source, _TAGGED) else "/"
     for number, line in enumerate(source.lines(), 1):
-        parts = [token.rpartition("/") for token in line.split()]
+        parts = [token.rpartition(mark) for token in line.split()]
         for word, slash, tag in parts:
             if not (word and tag):
                 raise source.error(
@@ -48,7 +50,11 @@ def _read_tags(source: Source) -> Table:
 
 
 def _sniff_tagged(source: Source) -> Match:
-    return Match.NAMED if _share(source, _TAGGED) > 0.8 else Match.NO
+    return (
+        Match.NAMED
+        if max(_share(source, _TAGGED), _share(source, _UNDERSCORED)) > 0.8
+        else Match.NO
+    )
 
 
 def _sniff_tags(source: Source) -> Match:

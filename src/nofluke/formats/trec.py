@@ -11,16 +11,17 @@ from typing import Any
 
 from nofluke.core.errors import InputError
 from nofluke.core.notices import counted, quoted
+from nofluke.formats import delimited
 from nofluke.formats.cells import spell, to_numbers
 from nofluke.formats.format import Format, Match
 from nofluke.formats.source import Source
-from nofluke.formats.table import Table
+from nofluke.formats.table import Table, fold
 
 _JUDGEMENT = re.compile(r"\S+\s+Q?\d(\.\d)?\s+\S+\s+-?\d+\s*")
 _RESULT = re.compile(r"\S+\s+Q?0\s+\S+\s+\d+\s+[-+.\d]\S*\s+\S.*")
 _QUERY = ("query_id", "qid", "topic", "topic_id", "q_id")
 _DOCUMENT = ("doc_id", "docid", "docno", "corpus_id", "document_id", "pid")
-_VALUE = ("relevance", "rel", "score")
+_VALUE = ("relevance", "rel", "score", "rank")
 
 
 def document_frame(queries: Sequence[str], documents: Sequence[str], values: Any) -> Any:
@@ -72,7 +73,19 @@ def _is_data(line: str) -> bool:
 def read(source: Source) -> Table:
     import polars as pl
 
-    is_run = len(next(filter(_is_data, source.head), "").split()) > 4
+    first = next(filter(_is_data, source.head), "").split()
+    if len(first) == 3 and first[2] == "1":
+        # MS MARCO's runs: query, document, rank.
+        table = delimited.read(source)
+        if len(table.columns) == 3:
+            return group_by_query(
+                replace(
+                    table,
+                    columns=dict(zip(("qid", "pid", "rank"), table.columns.values(), strict=True)),
+                    named=True,
+                )
+            )
+    is_run = len(first) > 4
     width, value = (6, 4) if is_run else (4, 3)
     text = source.text.replace("\t", " ")
     while "  " in text:
@@ -112,6 +125,7 @@ def group_by_query(table: Table) -> Table:
         return table
     queries, documents, cells = (table.columns[names[0]] for names in found)
     values = to_numbers(cells, table.place, decimal_comma=table.decimal_comma)
+    values = -values if fold(found[2][0]) == "rank" else values
     frame = document_frame(list(map(spell, queries)), list(map(spell, documents)), values)
     return replace(
         _table(table.source, table.format, frame, None, table.place), notices=table.notices

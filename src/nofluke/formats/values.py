@@ -26,6 +26,8 @@ def _plain(value: Any) -> Any:
 
 def plain_list(values: Any) -> list[Any]:
     """Built-in values, with None for NaN and other marks of a missing value."""
+    if isinstance(values, np.ndarray) and values.shape[1:] == (1,):
+        values = values[:, 0]
     if isinstance(values, np.ndarray) or hasattr(values, "to_list"):
         values = values.tolist() if isinstance(values, np.ndarray) else values.to_list()
     elif hasattr(values, "tolist"):

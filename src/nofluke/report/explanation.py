@@ -66,7 +66,8 @@ def _meaning(p: float | None, alternative: str) -> str:
 
 def explain_finding(result: Finding) -> str:
     test = result.test or ""
-    return f"Test: {method_name(test)}. It {_lookup(_DOES, test)}. {_meaning(result.p, result.alternative)}"
+    meaning = _meaning(result.p, result.alternative)
+    return f"Test: {method_name(test)}. It {_lookup(_DOES, test)}. {meaning}"
 
 
 def explain_comparison(result: Comparison, by_request: bool) -> str:

@@ -22,7 +22,7 @@ def _sentence(r: Replication) -> str:
         if count
     ]
     if not parts:
-        return f"Inconclusive: {r.b} is not shown to differ from {r.a} on any of {counted(r.n_sets, 'test set')}."
+        return f"Inconclusive: {r.b} is not shown to differ from {r.a} on any test set."
     return f"{r.b} is {', and '.join(parts)}."
 
 

@@ -35,7 +35,7 @@ class Pooled:
 
 
 def random_effects(effects: Floats, errors: Floats, alpha: float) -> Pooled:
-    """DerSimonian and Laird's mean, with Hartung and Knapp's interval, never below the plain one."""
+    """DerSimonian and Laird's mean, with Hartung and Knapp's interval (never the narrower)."""
     df, weights = len(effects) - 1, errors**-2.0
     q = float(weights @ (effects - np.average(effects, weights=weights)) ** 2)
     between = max(0.0, (q - df) / (weights.sum() - weights @ weights / weights.sum()))

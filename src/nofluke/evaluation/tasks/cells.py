@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nofluke.formats.cells import is_scalar, looks_numeric
+from nofluke.formats.items import Items
+from nofluke.formats.table import fold
 from nofluke.text.scripts import special_script
 
 
@@ -21,6 +23,16 @@ class Profile:
         if self.count >= 20:
             return (repeats and self.words <= 8) or self.words <= 1.2
         return self.words <= 2 or (repeats and self.words <= 3)
+
+
+def holds_answers(gold: Items) -> bool:
+    """Free answers to questions, and not the few options of a multiple choice."""
+    sample = list(map(str, gold.sample()))
+    return (
+        fold(gold.column) in ("answer", "answers")
+        and len(set(sample)) > len(sample) / 2
+        and max(map(len, sample)) > 1
+    )
 
 
 def profile(sample: Sequence[object]) -> Profile | None:

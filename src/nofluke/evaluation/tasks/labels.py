@@ -7,14 +7,14 @@ from functools import partial
 import numpy as np
 
 from nofluke.core import limits
-from nofluke.core.notices import Notice
+from nofluke.core.notices import Notice, quoted
 from nofluke.core.shapes import Labels
 from nofluke.evaluation.checks import empty_outputs
 from nofluke.evaluation.options import Reading
 from nofluke.evaluation.task import Fit, Shaped, Task
-from nofluke.evaluation.tasks.cells import profile
+from nofluke.evaluation.tasks.cells import holds_answers, profile
 from nofluke.evaluation.tasks.spelling import code_labels
-from nofluke.evaluation.tasks.tagging import are_sequences, tag_sequences
+from nofluke.evaluation.tasks.tagging import are_sequences, tag_sequences, tokens_of
 from nofluke.formats.items import Items
 
 CLASS_METRICS = ("precision(class={})", "recall(class={})", "f1(class={})")
@@ -30,6 +30,8 @@ def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:
     cells = profile(sample)
     if cells is None:
         return Fit.NO
+    if holds_answers(gold):
+        return Fit.POSSIBLE
     if cells.label_like and not (gold.table.format in ("id-text", "trn") and cells.words > 1.2):
         return Fit.LIKELY
     return Fit.POSSIBLE if cells.words <= 4 else Fit.FORCED
@@ -69,13 +71,42 @@ def _likeliest(items: Items) -> Items:
         isinstance(first, dict) and first and all(isinstance(p, float) for p in first.values())
     ):
         return items
-    return replace(items, values=[max(v, key=v.get) if v else None for v in items.values])
+    return replace(
+        items, values=[max(v, key=v.get) if v and isinstance(v, dict) else v for v in items.values]
+    )
+
+
+def _could_be_sets(gold: Items) -> list[Notice]:
+    repeats = any(len(set(tags)) < len(tags) for tags in gold.values)
+    if repeats or gold.table.tasks or tokens_of(gold) is not None:
+        return []
+    message = (
+        "The lists were read as a tag for each token, in order. For sets of labels, pass "
+        "--task multilabel."
+    )
+    return [Notice("task-assumed", message)]
+
+
+def _could_be_a_header(items: Items, gold: Labels) -> list[Notice]:
+    support = gold.support()
+    if (
+        items.table.format != "lines"
+        or len(gold) < 10
+        or support[gold.codes[0]] > 1
+        or (support == 1).sum() > 1
+    ):
+        return []
+    message = (
+        f"{items.source} starts with {quoted(items.values[0])}, which occurs nowhere else. If "
+        "it is a header, remove it: it was scored."
+    )
+    return [Notice("header-assumed", message)]
 
 
 def _shape(gold: Items, outputs: Sequence[Items], reading: Reading) -> Shaped:
     if isinstance(gold.values[0], list):
         (truth, *answers), notices = tag_sequences(gold, outputs)
-        return shaped_labels(truth, answers, notices)
+        return shaped_labels(truth, answers, notices + _could_be_sets(gold))
     sides = [gold, *map(_likeliest, outputs)]
     coded, classes, notices = code_labels(
         [side.source for side in sides],
@@ -83,6 +114,7 @@ def _shape(gold: Items, outputs: Sequence[Items], reading: Reading) -> Shaped:
         lambda side, item: sides[side].place(item),
     )
     truth, *answers = (Labels(codes, classes) for codes in coded)
+    notices += _could_be_a_header(gold, truth)
     for output in outputs:
         if isinstance(output.values[0], dict):
             message = (

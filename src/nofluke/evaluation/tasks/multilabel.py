@@ -1,6 +1,5 @@
 """Multi-label: any number of labels for each item."""
 
-import ast
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any
@@ -13,11 +12,11 @@ from nofluke.core.notices import quoted
 from nofluke.core.shapes import LabelSets
 from nofluke.evaluation.options import Reading
 from nofluke.evaluation.task import Fit, Shaped, Task
-from nofluke.evaluation.tasks.cells import profile
+from nofluke.evaluation.tasks.cells import holds_answers, profile
 from nofluke.evaluation.tasks.labels import CLASS_METRICS
 from nofluke.evaluation.tasks.spelling import code_labels
 from nofluke.evaluation.tasks.tagging import tokens_of
-from nofluke.formats.cells import is_scalar, spell
+from nofluke.formats.cells import is_scalar, listed_in, spell
 from nofluke.formats.items import Items
 from nofluke.formats.table import fold
 
@@ -32,16 +31,9 @@ def _separator(sample: Sequence[Any]) -> str:
 
 def _labels(cell: Any, separator: str) -> list[Any] | None:
     """None where the cell is no list of labels."""
+    cell = listed_in(cell)
     if isinstance(cell, str):
-        text = cell.strip()
-        if text[:1] + text[-1:] in ("[]", "{}", "()"):
-            try:
-                # NumPy prints an array of strings with no commas between them.
-                cell = ast.literal_eval(text.replace("' '", "', '"))
-            except (ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
-                text = text[1:-1]
-        if isinstance(cell, str):
-            return [part.strip() for part in text.split(separator) if part.strip()]
+        return [part.strip() for part in cell.strip(" []{}").split(separator) if part.strip()]
     if cell is None or is_scalar(cell):
         return [] if cell is None else [cell]
     return (
@@ -66,6 +58,8 @@ def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:
     lists = [labels for labels in parsed if labels is not None]
     if not lists or len(lists) < len(parsed):
         return Fit.NO
+    if holds_answers(gold):
+        return Fit.FORCED
     if _is_indicator(lists) and tokens_of(gold) is None:
         return Fit.LIKELY
     parts = profile([label for labels in lists for label in labels])
@@ -75,9 +69,9 @@ def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:
         alone = {labels[0] for labels in lists if len(labels) == 1}
         joined = [label for labels in lists if len(labels) > 1 for label in labels]
         # Labels that hold a comma stay whole, unless their parts also stand alone.
-        shown = sum(label in alone for label in joined) > len(
-            joined
-        ) / 2 or "|" in separator * bool(joined)
+        shown = sum(label in alone for label in joined) >= max(
+            1, len(joined) / 2
+        ) or "|" in separator * bool(joined)
         bracketed = all(cell.strip()[:1] in "[{" for cell in sample)
         return Fit.LIKELY if shown or bracketed else Fit.POSSIBLE
     if tokens_of(gold) is not None or "tag" in fold(gold.column).removeprefix("tags"):
@@ -88,8 +82,9 @@ def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:
     sizes = [
         [len(v) if isinstance(v, list) else -1 for v in side.values] for side in (gold, *outputs)
     ]
+    order = list if gold.id_column is None else sorted
     as_tags = (
-        all(sorted(size) == sorted(sizes[0]) for size in sizes) and fold(gold.column) != "labels"
+        all(order(size) == order(sizes[0]) for size in sizes) and fold(gold.column) != "labels"
     )
     return Fit.POSSIBLE if as_tags else Fit.LIKELY
 

@@ -8,6 +8,7 @@ from nofluke.core.errors import InputError
 from nofluke.core.shapes import Numbers
 from nofluke.evaluation.options import Reading
 from nofluke.evaluation.task import Fit, Shaped, Task
+from nofluke.evaluation.tasks.cells import holds_answers
 from nofluke.formats.cells import looks_numeric, to_number, to_numbers
 from nofluke.formats.items import Items
 
@@ -25,6 +26,15 @@ def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:
     truth = _numbers(gold)
     if truth is None:
         return Fit.NO
+    # Among whole numbers, "2,3" may be two labels.
+    cells = list(map(str, gold.sample()))
+    listing = (
+        any("," in c for c in cells)
+        and any(map(str.isdigit, cells))
+        and not any(c.startswith("0,") for c in cells)
+    )
+    if holds_answers(gold) or (listing and not gold.table.decimal_comma):
+        return Fit.POSSIBLE
     given = set().union(*(_numbers(output) or () for output in outputs))
     fractions = {number for number in truth | given if number % 1}
     many = len(truth) > max(20, len(gold.sample()) / 2)

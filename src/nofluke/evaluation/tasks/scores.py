@@ -13,9 +13,26 @@ from nofluke.evaluation.align import MISSING_HINT
 from nofluke.evaluation.options import Reading
 from nofluke.evaluation.task import Fit, Shaped, Task
 from nofluke.formats.items import Items
+from nofluke.formats.table import fold
 from nofluke.metrics.names import print_name
 
 _NO_SCORE = [math.nan]
+_COSTS = (
+    "wer",
+    "cer",
+    "ter",
+    "loss",
+    "nll",
+    "perplexity",
+    "ppl",
+    "error",
+    "errors",
+    "mae",
+    "mse",
+    "rmse",
+    "latency",
+    "cost",
+)
 
 
 def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:
@@ -86,7 +103,16 @@ def _shape(gold: Items, outputs: Sequence[Items], reading: Reading) -> Shaped:
     if most > 1:
         message = f"Items have up to {most:,} scores each. An item's repeats count as one unit."
         notices.append(Notice("repeats", message))
-    stated = outputs[0].table.facts.get("options", {})
+    stated = dict(outputs[0].table.facts.get("options", {}))
+    for name in shared:
+        title = outputs[0].column if name == "score" else name
+        if fold(title) in _COSTS and name not in stated:
+            stated[name] = {"higher_is_better": False}
+            message = (
+                f"Going by its name, lower {title!r} is better. The metric's option "
+                "higher_is_better says which way it was taken."
+            )
+            notices.append(Notice("assumed-direction", message))
     metrics = [
         print_name("mean", ({"of": name} if len(shared) > 1 else {}) | stated.get(name, {}))
         for name in shared

@@ -15,7 +15,6 @@ from nofluke.evaluation.options import Reading
 from nofluke.evaluation.task import Fit, Shaped, Task
 from nofluke.evaluation.tasks.spelling import code_labels
 from nofluke.evaluation.tasks.tagging import are_sequences, tag_sequences
-from nofluke.formats.cells import spell
 from nofluke.formats.items import Items
 from nofluke.formats.offsets import Span, looks_like_span, read_span
 from nofluke.text.schemes import are_span_tags, check_scheme, decode, parse_tag
@@ -32,7 +31,7 @@ def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:
         return Fit.LIKELY
     if not are_sequences(sample):
         return Fit.NO
-    tags = set(map(spell, set(chain.from_iterable(sample))))
+    tags = set(map(str, chain.from_iterable(sample[:: len(sample) // 300 + 1])))
     if tags == {"O"}:
         return Fit.LIKELY
     # A stray tag should be reported as one, not turn the task into plain tagging.

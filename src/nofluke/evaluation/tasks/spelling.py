@@ -18,7 +18,7 @@ def _loosely(label: str) -> str:
     """What near-twins have in common."""
     folded = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).strip("\"'")
     folded = folded.removesuffix(".")
-    if looks_numeric(folded) and len(folded) < 16:
+    if looks_numeric(folded) and (len(folded) < 16 or not folded.isdigit()):
         return spell(to_number(folded))
     return _TRUTH_VALUES.get(folded, folded)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain, groupby, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 from operator import ne
 
 import numpy as np
@@ -16,6 +16,9 @@ from nofluke.formats import table as names
 from nofluke.formats.cells import is_scalar
 from nofluke.formats.items import Items
 
+# What PyTorch and Hugging Face give the tokens that do not count.
+_PADDING = "-100"
+
 
 def are_sequences(sample: Sequence[object]) -> bool:
     """Whether the values are lists of plain labels."""
@@ -26,7 +29,13 @@ def are_sequences(sample: Sequence[object]) -> bool:
 
 def tokens_of(items: Items) -> list[list[str] | None] | None:
     tokens = items.by_role("tokens", names.TOKENS)
-    return tokens if tokens and any(isinstance(value, list) for value in tokens[:100]) else None
+    if not (tokens and any(isinstance(value, list) for value in tokens[:100])):
+        return None
+    return (
+        tokens
+        if set(map(type, tokens)) == {list}
+        else [t if isinstance(t, list) else None for t in tokens]
+    )
 
 
 def group_token_rows(items: Items) -> Items:
@@ -36,7 +45,11 @@ def group_token_rows(items: Items) -> Items:
     if not (keys and table.matching(("token", "word")) and is_scalar(items.values[0])):
         return items
     key = keys[0]
-    bounds = offsets_of([len(list(run)) for _, run in groupby(table.columns[key])]).tolist()
+    # A sentence's id may stand on its first token only.
+    filled = accumulate(
+        table.columns[key], lambda above, cell: above if cell in ("", None) else cell
+    )
+    bounds = offsets_of([len(list(run)) for _, run in groupby(filled)]).tolist()
     spans = list(pairwise(bounds))
     listed = (items.column, *table.matching(("token", "word")))
     columns = {
@@ -111,4 +124,12 @@ def tag_sequences(
     )
     for output in outputs:
         notices += _differing_tokens(gold, output)
+    if _PADDING in classes:
+        kept = coded[0] != classes.index(_PADDING)
+        coded, offsets = [codes[kept] for codes in coded], offsets_of(kept)[offsets]
+        message = (
+            f"{counted(int((~kept).sum()), 'token')} with the gold tag {_PADDING} were left "
+            "out as padding."
+        )
+        notices.append(Notice("padding", message))
     return [Labels(codes, classes, offsets) for codes in coded], notices

@@ -13,9 +13,9 @@ from nofluke.evaluation.align import Aligned, align
 from nofluke.evaluation.checks import empty_outputs
 from nofluke.evaluation.options import Reading
 from nofluke.evaluation.task import Fit, Shaped, Task
-from nofluke.evaluation.tasks.cells import profile
+from nofluke.evaluation.tasks.cells import holds_answers, profile
 from nofluke.evaluation.tasks.tagging import are_sequences
-from nofluke.formats.cells import is_scalar, spell
+from nofluke.formats.cells import is_scalar, listed_in, spell
 from nofluke.formats.items import Items
 from nofluke.formats.source import plain_name
 from nofluke.formats.table import fold
@@ -47,7 +47,11 @@ def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:
     cells = profile([value for value in sample if not isinstance(value, list)])
     if cells is None:
         return Fit.NO
-    if not cells.label_like or (_kind(gold) == "speech" and cells.words > 1.2):
+    if (
+        not cells.label_like
+        or holds_answers(gold)
+        or (_kind(gold) == "speech" and cells.words > 1.2)
+    ):
         return Fit.LIKELY
     if _kind(gold) and not cells.numeric:
         return Fit.POSSIBLE
@@ -86,9 +90,10 @@ def _plain(items: Items) -> list[str]:
 
 
 def _references(gold: Items) -> tuple[Texts, list[Notice]]:
-    if set(map(type, gold.values)) == {str}:
-        return Texts(gold.values), []
-    given = [[spell(r) for r in v] if isinstance(v, list) else [spell(v)] for v in gold.values]
+    cells = list(map(listed_in, gold.values)) if holds_answers(gold) else gold.values
+    if set(map(type, cells)) == {str}:
+        return Texts(cells), []
+    given = [[spell(r) for r in v] if isinstance(v, list) else [spell(v)] for v in cells]
     # A blank reference is absent: as one of length 0 it would lift the brevity penalty.
     kept = [[text for text in texts if text.strip()] or [""] for texts in given]
     first, *further = map(list, zip_longest(*kept))
