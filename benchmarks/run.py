@@ -6,9 +6,10 @@ from pathlib import Path
 
 import main_job
 import scorers
+import screening
 from harness import DATA
 
-BENCHMARKS = {b.__name__: b for module in (main_job, scorers) for b in module.BENCHMARKS}
+BENCHMARKS = {b.__name__: b for module in (main_job, scorers, screening) for b in module.BENCHMARKS}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(BENCHMARKS):

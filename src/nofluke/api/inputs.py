@@ -45,7 +45,7 @@ def check_one_standard_input(values: Sequence[Any]) -> None:
 
 
 def _check_not_confidence(table: Table, column: str) -> None:
-    """Beside a predicted label, one probability may be that label's and not the positive class's."""
+    """Beside a predicted label, one probability may be that label's, not the positive class's."""
     labels = table.matching(names.PREDICTION + names.EITHER)
     cells = table.columns[column]
     if labels and all(map(looks_numeric, cells)) and min(to_numbers(cells, table.place)) >= 0.5:

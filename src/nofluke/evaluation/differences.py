@@ -53,7 +53,7 @@ def _adjusted(inference: Inference, pairs: Sequence[Pair], tests: Sequence[Test]
             "max-t needs metrics that add up over items, and one run a system",
             "Use --correction holm.",
         )
-    errors = [inference.spread(pair).error for pair in pairs]
+    errors = [0.0 if pair.is_mean else inference.spread(pair).error for pair in pairs]
     return np.maximum(raw, max_t(pairs, errors, inference.draws, inference.method.seed))
 
 

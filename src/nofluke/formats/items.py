@@ -161,7 +161,7 @@ def gold_items(table: Table, asked: str | None, asked_id: str | None) -> Items:
 
 
 def with_label_sets(table: Table) -> Table:
-    """A table with a column of 0 and 1 for each label, and no other, as one with lists of labels."""
+    """A table with only a column of 0 and 1 for each label, as one with lists of labels."""
     if (
         not table.named
         or table.roles

@@ -13,7 +13,7 @@ _LAYOUTS = {
     "id-text": re.compile(r"\s*(?P<id>\S+)\s*(?P<text>.*)", re.DOTALL),
     "trn": re.compile(r"(?P<text>.*)\((?P<id>[^\s()]+)\)\s*", re.DOTALL),
 }
-# An id holds a digit or an underscore, and is not just a word that ends in a mark, as "1." in a list is.
+# An id holds a digit or an underscore, and does not end in a mark as "1." in a list does.
 _ID = re.compile(r"(?=.*[\d_])\w[\w.:/#-]*(?<=\w)")
 
 

@@ -56,7 +56,7 @@ CORRECTIONS: dict[str, Callable[[ArrayLike], Floats]] = {
 def max_t(pairs: Sequence[Pair], errors: Sequence[float], draws: int, seed: int) -> Floats:
     """Westfall and Young's step-down p-values, with the same units swapped in every pair.
 
-    A difference is studentised by its spread under swapping or, if larger, its standard error.
+    A difference is studentised by its spread under swapping or, if larger, its entry in `errors`.
     """
     matrices = [side.rows for pair in pairs for side in (pair.a, pair.b)]
 

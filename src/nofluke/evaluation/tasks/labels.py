@@ -72,7 +72,10 @@ def _likeliest(items: Items) -> Items:
     ):
         return items
     return replace(
-        items, values=[max(v, key=v.get) if v and isinstance(v, dict) else v for v in items.values]
+        items,
+        values=[
+            max(v, key=v.__getitem__) if v and isinstance(v, dict) else v for v in items.values
+        ],
     )
 
 

@@ -12,7 +12,7 @@ from nofluke.core.notices import Notice, counted, listed
 from nofluke.core.shapes import Labels, Probabilities
 from nofluke.evaluation.options import Reading
 from nofluke.evaluation.task import Fit, Shaped, Task
-from nofluke.evaluation.tasks.cells import profile
+from nofluke.evaluation.tasks.cells import holds_answers, profile
 from nofluke.evaluation.tasks.labels import shaped_labels
 from nofluke.evaluation.tasks.spelling import code_labels
 from nofluke.formats.cells import looks_numeric, spell, to_number, to_numbers
@@ -46,6 +46,8 @@ def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:
         or (cells.numeric and any((to_number(c) or 0) % 1 for c in sample))
     ):
         return Fit.NO
+    if holds_answers(gold):
+        return Fit.FORCED
     labels = set(map(spell, sample))
     if all(_has_scores(output, labels) for output in outputs):
         return Fit.LIKELY

@@ -46,7 +46,7 @@ def group_token_rows(items: Items) -> Items:
         return items
     key = keys[0]
     # A sentence's id may stand on its first token only.
-    filled = accumulate(
+    filled: Iterable[object] = accumulate(
         table.columns[key], lambda above, cell: above if cell in ("", None) else cell
     )
     bounds = offsets_of([len(list(run)) for _, run in groupby(filled)]).tolist()
