@@ -132,3 +132,8 @@ def test_bad_options(options):
 
 def test_every_public_name_resolves():
     assert all(getattr(nofluke, name) for name in nofluke.__all__)
+
+
+@pytest.mark.parametrize("text", ["/", ".", "..", "-"])
+def test_an_output_that_is_also_a_path_stays_text(text):
+    assert nofluke.score(["one two three"], [text], metrics="wer").scores[0].value == 1

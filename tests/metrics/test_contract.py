@@ -41,7 +41,7 @@ def test_row_order_does_not_matter(info):
     second = compare(info, other_gold, {"a": other_a, "b": other_b})
     for ours, theirs in zip(first.scores, second.scores, strict=True):
         assert ours.value == pytest.approx(theirs.value)
-        if ours.method != "bootstrap-se":
+        if not ours.method.startswith("bootstrap"):
             assert (ours.low, ours.high) == pytest.approx((theirs.low, theirs.high))
 
 

@@ -104,9 +104,10 @@ def _are_paths(values: Any) -> bool:
     if any(isinstance(value, os.PathLike) for value in values[:1000]):
         return True
     paths = [_split_name(value)[1] for value in values[:1000]]
-    found = [path for path in paths if path == STANDARD_INPUT or os.path.exists(path)]
-    # A label may happen to be a file's name, but hardly one with a folder or an extension.
-    return any(re.search(r"[/\\]|\.\w+$", path) for path in found) or len(set(found)) == len(values)
+    # An output may happen to be `.` or a file's name, but hardly all, or one with an extension.
+    found = {path for path in paths if re.search(r"\w", path) and os.path.exists(path)}
+    files = (path for path in found if os.path.isfile(path))
+    return len(found) == len(values) or any(re.search(r"\w\.\w+$|/", path) for path in files)
 
 
 class Chosen(tuple[Given, ...]):
