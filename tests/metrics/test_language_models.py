@@ -92,3 +92,7 @@ def test_perplexity_equals_the_models_own_loss():
     assert nofluke.score(whole).scores[0].value == pytest.approx(math.exp(loss), rel=1e-4)
     assert sliding[0]["logprobs"][:5] == pytest.approx(whole[0]["logprobs"][:5], abs=1e-3)
     assert len(sliding[0]["logprobs"]) == len(whole[0]["logprobs"])
+
+
+def test_trailing_empty_lines_are_no_texts(write):
+    assert nofluke.score(write("lm", ["-1 -2", "-1", "", ""])).n_items == 2

@@ -16,7 +16,7 @@ from nofluke.api.naming import (
 )
 from nofluke.core.errors import InputError
 from nofluke.core.notices import quoted
-from nofluke.evaluation.align import line_up
+from nofluke.evaluation.align import filled_length, line_up
 from nofluke.evaluation.dataset import Dataset, build_dataset
 from nofluke.evaluation.options import Reading
 from nofluke.formats import table as names
@@ -155,7 +155,9 @@ def _scored_text(tables: Sequence[Table], reading: Reading) -> Items:
         if table.matching(("text",)):
             return gold_items(table, "text", reading.id_column)
     first = prediction_items(tables[0], reading.prediction_columns, reading.id_column, "")[0]
-    return replace(first, values=[""] * len(first), table=replace(first.table, format="python"))
+    return replace(
+        first, values=[""] * filled_length(first), table=replace(first.table, format="python")
+    )
 
 
 def _every_system(gold: Any, systems: Any) -> list[Given]:

@@ -101,7 +101,7 @@ def _by_position(gold: Items, output: Items, lenient: bool) -> Items:
     )
 
 
-def _filled_length(items: Items) -> int:
+def filled_length(items: Items) -> int:
     """The length without trailing empty lines."""
     length = len(items)
     if len(items.table.columns) == 1 or items.table.format == "word/tag":
@@ -176,7 +176,7 @@ def line_up(gold: Items, other: Items, lenient: bool = False) -> Items:
     if key := _shared_key(gold, other):
         return line_up(replace(gold, id_column=key[0]), replace(other, id_column=key[1]), lenient)
     if len(other) > len(gold):
-        other = other.first(max(len(gold), _filled_length(other)))
+        other = other.first(max(len(gold), filled_length(other)))
     return _by_position(gold, other, lenient)
 
 
@@ -188,7 +188,7 @@ def align(
     `keep_empty` says whether gold's trailing empty lines can be items.
     """
     lenient = reading.missing == "wrong"
-    count = max(_filled_length(gold), min(map(len, [gold, *outputs])) if keep_empty else 0)
+    count = max(filled_length(gold), min(map(len, [gold, *outputs])) if keep_empty else 0)
     gold = gold.first(count) if count < len(gold) else gold
     gold_ids = unique_ids(gold)
     if None in gold.values:

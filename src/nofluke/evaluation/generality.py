@@ -12,6 +12,7 @@ from nofluke.evaluation.comparison import Comparison, Difference
 from nofluke.evaluation.differences import adjust, verdict
 from nofluke.evaluation.result import Result, defined
 from nofluke.stats.pooling import at_least, random_effects
+from nofluke.stats.power import detectable
 from nofluke.stats.spread import Spread, combine, t_interval
 
 
@@ -97,8 +98,14 @@ def _corrected(sets: Sequence[SetResult], alpha: float, correction: str) -> list
         for (s, number), p in zip(members, adjust(raw, correction), strict=True):
             d = differences[s][number]
             found = verdict(d.delta, p, alpha, _directions(sets[s].comparison)[d.metric])
+            spread = Spread(d.standard_error or np.nan, max(1, sets[s].comparison.n_units - 1))
+            smallest = defined(detectable(spread, alpha / 2 / len(members)))
             differences[s][number] = replace(
-                d, p_adjusted=defined(p), family_size=len(members), verdict=found, detectable=None
+                d,
+                p_adjusted=defined(p),
+                family_size=len(members),
+                verdict=found,
+                detectable=smallest,
             )
     return [
         replace(

@@ -10,7 +10,7 @@ from nofluke.report.document import Block, Document, Grid, Paragraph, warnings_o
 def lay_out(result: Power) -> Document:
     def amount(value: float) -> str:
         size = f"{100 * value:.3g} points" if result.percent else f"{value:.3g}"
-        return f"{size} of {result.metric}" if result.metric else size
+        return f"{size} on {result.metric}" if result.metric else size
 
     sentences = []
     if result.difference and result.items_needed and result.units_needed:

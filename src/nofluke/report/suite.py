@@ -29,7 +29,7 @@ def _sentence(r: Replication) -> str:
 def lay_out(result: Suite) -> Document:
     interval = level(result.alpha)
     blocks: list[Block] = [Paragraph(" ".join(map(_sentence, result.replications)), "headline")]
-    scales, records = {}, []
+    scales, records, reach = {}, [], []
     tables: dict[tuple[str, str, str], list[list[str]]] = {}
     for entry in result.sets:
         comparison = entry.comparison
@@ -48,6 +48,12 @@ def lay_out(result: Suite) -> Document:
                 d.verdict,
             ]
             tables.setdefault((d.a, d.b, d.metric), []).append(row)
+            if (
+                d.verdict == "inconclusive"
+                and d.detectable
+                and d.metric == comparison.scores[0].metric
+            ):
+                reach.append(f"{scale.amount(d.detectable)} on {entry.name}")
             records.append({"kind": "difference", "set": entry.name, **asdict(d)})
     for p in result.pooled:
         scale = scales[p.metric]
@@ -63,6 +69,13 @@ def lay_out(result: Suite) -> Document:
         tables[p.a, p.b, p.metric].append(row)
     for (a, b, metric), rows in tables.items():
         blocks.append(Grid([metric, a, b, "diff.", interval, "adj. p", "verdict"], rows, "lrrrrrl"))
+    if reach:
+        blocks.append(
+            Paragraph(
+                "The inconclusive sets can detect differences of about "
+                f"{listed(reach, 8, quote=False)}."
+            )
+        )
     if result.drops:
         rows = [
             [
