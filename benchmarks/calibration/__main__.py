@@ -4,6 +4,7 @@ With arguments, `RUNS [NAME...]` prints those populations' cells instead.
 """
 
 import os
+import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -58,6 +59,5 @@ if __name__ == "__main__":
             print(line, end="", flush=True)
             table += line
     if not sys.argv[1:]:
-        PAGE.write_text(
-            PAGE.read_text("utf-8").partition("| Population | Size")[0] + table, "utf-8"
-        )
+        page = re.sub(r"\| Population \| Size.*\n(\|.*\n)*", lambda _: table, PAGE.read_text("utf-8"))
+        PAGE.write_text(page, "utf-8")
