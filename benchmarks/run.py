@@ -9,7 +9,8 @@ import scorers
 import screening
 from harness import DATA
 
-BENCHMARKS = {b.__name__: b for module in (main_job, scorers, screening) for b in module.BENCHMARKS}
+# A child's peak memory starts from this process's, so whole processes are timed first.
+BENCHMARKS = {b.__name__: b for module in (main_job, screening, scorers) for b in module.BENCHMARKS}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(BENCHMARKS):

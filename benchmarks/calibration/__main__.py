@@ -59,5 +59,7 @@ if __name__ == "__main__":
             print(line, end="", flush=True)
             table += line
     if not sys.argv[1:]:
-        page = re.sub(r"\| Population \| Size.*\n(\|.*\n)*", lambda _: table, PAGE.read_text("utf-8"))
+        page = re.sub(
+            r"\| Population \| Size.*\n(\|.*\n)*", lambda _: table, PAGE.read_text("utf-8")
+        )
         PAGE.write_text(page, "utf-8")

@@ -230,3 +230,34 @@ def test_every_result_type_renders_and_loads(suite, tmp_path):
             result.save(tmp_path / f"r.{extension}")
         assert nofluke.load(tmp_path / "r.json") == result
         assert max(map(len, str(result).splitlines())) <= 80
+
+
+@pytest.mark.parametrize("test", ["sign", "wilcoxon"])
+def test_a_test_that_favours_the_other_system_gives_no_verdict(test):
+    result = nofluke.compare(
+        scores={"old": [0.5] * 100, "new": [0.49] * 90 + [0.7] * 10}, test=test, gate="better"
+    )
+    assert result.differences[0].verdict == "inconclusive" and not result.gate.passed
+    assert "test-opposes-score" in codes(result)
+
+
+def test_a_gate_heeds_a_published_figure_and_too_few_units():
+    a, b = [1] * 900 + [0] * 100, [1] * 915 + [0] * 85
+    assert not nofluke.compare(scores={"a": a, "b": b}, published=0.99, gate="better").gate.passed
+    assert nofluke.compare(scores=a, published=0.9, margin=0.05, gate="non-inferior").gate.passed
+    five = np.arange(500) // 100
+    assert not nofluke.compare(
+        scores={"a": [1] * 500, "b": [0] * 500}, cluster=five, gate="no-regression"
+    ).gate.passed
+
+
+def test_sets_where_the_systems_tie_are_pooled_too(write):
+    (
+        write("old.txt", [0, 0, 1, 1, 1] * 40),
+        write("tie.txt", [0, 0, 1, 1, 1] * 40),
+        write("win.txt", [0, 1, 1, 1, 1] * 40),
+    )
+    text = 'scores = { old = "old.txt", new = "{set}.txt" }\n'
+    text += '[[set]]\nname = "tie"\n[[set]]\nname = "win"\n'
+    (pooled,) = nofluke.suite(write("s.toml", text)).pooled
+    assert pooled.estimate == pytest.approx(0.1, abs=0.01) and pooled.i_squared > 0.9

@@ -207,3 +207,10 @@ def test_an_interval_around_any_statistic():
     # Copies of an item tell nothing new, once they are known to share a cluster.
     copies = nofluke.interval(np.repeat(values, 5).tolist(), np.std, cluster=np.arange(1000) // 5)
     assert (copies.low, copies.high, copies.n) == exactly((found.low, found.high, 200))
+
+
+def test_rounding_noise_is_no_difference():
+    assert all(
+        stats.paired([0.3] * 20, [0.1 + 0.2] * 20, test=t).p == 1 for t in ("sign", "wilcoxon", "t")
+    )
+    assert stats.paired([10.1, 20.2, 30.3, 70.7], [10.2, 20.3, 30.4, 70.8], test="t").p is None

@@ -46,6 +46,7 @@ def test_a_pilot_gives_the_spread_but_never_the_difference():
         {"baseline": 0.9, "difference": 2},
         {"sd": 1},
         {"sd": 1, "n": 1},
+        {"sd": 1, "n": 10, "cluster_size": 100, "icc": 0},
         {"disagreement": 0.1, "difference": 0.2},
     ],
 )

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from scipy.stats import binom, fisher_exact
+from scipy.stats import binom, fisher_exact, t
 from support import exactly, refusal
 
 from nofluke import stats
@@ -33,9 +33,10 @@ def test_a_covariate_explains_a_feature_away_as_regression_does():
     assert stats.screen(rows, "y", features=["x"]).n_significant == 1
     (ours,) = stats.screen(rows, "y", covariates=["length", "genre"]).features
     theirs = sm.OLS(y, np.column_stack([x, np.ones(300), length, genre == "q", genre == "r"])).fit()
-    assert (ours.effect, ours.p, ours.low) == exactly(
-        (theirs.params[0], theirs.pvalues[0], theirs.conf_int()[0, 0])
-    )
+    rest_x, rest_y = (sm.OLS(side, theirs.model.exog[:, 1:]).fit().resid for side in (x, y))
+    error = max(theirs.bse[0], np.linalg.norm(rest_x * rest_y) / (rest_x @ rest_x))
+    p = 2 * t.sf(abs(theirs.params[0]) / error, theirs.df_resid)
+    assert (ours.effect, ours.p) == exactly((theirs.params[0], p))
 
 
 @pytest.mark.parametrize("classes", ["ny", "nmy"])
@@ -64,3 +65,24 @@ def test_bad_tables():
     assert "item 3" in refusal(
         stats.screen, [{"x": x, "label": x} for x in (1, 2, None, 4, 5)], "label"
     )
+
+
+def test_one_extreme_item_or_a_wider_scatter_is_no_evidence():
+    assert (
+        stats.screen({"y": ["p"] * 20 + ["n"] * 980, "f": [2] + [0] * 999}, "y").features[0].p > 0.1
+    )
+    wider = {"y": [11, -9] * 20 + [1, -1] * 1980, "f": [1] * 40 + [0] * 3960}
+    assert stats.screen(wider, "y", kind="numeric").features[0].p > 0.4
+
+
+def test_records_and_rare_classes():
+    assert [
+        f.name
+        for f in stats.screen([{"k": i % 2, "f": i // 2 % 2} for i in range(100)], "k").features
+    ] == ["f"]
+    table = {
+        "y": ["a"] * 495 + ["b"] * 495 + ["c"] * 10,
+        "f": [1] * 495 + [0] * 505,
+        "c": [0, 1] * 500,
+    }
+    assert stats.screen(table, "y", covariates=["c"]).n_significant == 1

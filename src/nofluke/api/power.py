@@ -105,6 +105,8 @@ def _from_pilot(data: Dataset, units: Units, metric: Any) -> Design:
 def _clustered(design: Design, size: float, icc: float) -> Design:
     check_between("the cluster size", size, 1, math.inf, ends=True)
     check_between("the icc", icc, 0, 1, ends=True)
+    if size == 1:
+        return design
     inflation = math.sqrt((1 + (size - 1) * icc) / size)
     basis = f"{design.basis}, in documents of {size:g} items that correlate by {icc:g}"
     return replace(
@@ -195,7 +197,7 @@ def power(
             "Give the difference that matters, or the test set's size.",
         )
     if n is not None:
-        check_whole("n", n, 2, 10**12)
+        check_whole("n", n, math.ceil(2 * design.items_per_unit), 10**12)
     if difference is not None and abs(difference) > design.largest + 1e-12:
         raise InputError(
             f"a difference of {difference:g} is impossible here; the most is {design.largest:.3g}",

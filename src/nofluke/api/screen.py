@@ -1,6 +1,6 @@
 """`stats.screen`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,9 @@ from nofluke.evaluation.screening import Columns, Screening
 from nofluke.formats.cells import looks_numeric, spell
 from nofluke.formats.detect import read_table
 from nofluke.formats.items import Items, id_column
+from nofluke.formats.records import WHOLE
 from nofluke.formats.table import Table
+from nofluke.formats.values import plain_list
 from nofluke.stats.corrections import CORRECTIONS
 from nofluke.text.normalise import rouge_words
 
@@ -40,6 +42,13 @@ def _words(cells: list[Any]) -> Columns:
 
     codes, words = encode(word for text in cells for word in distinct(text))
     return _present(codes, offsets_of(sizes), words)
+
+
+def _from_columns(data: Mapping[Any, Any]) -> Table:
+    columns = {str(name): plain_list(cells) for name, cells in data.items()}
+    if len(set(map(len, columns.values()))) != 1:
+        raise InputError("the table's columns must be equally long")
+    return Table("the table", "python", columns, row_word="row")
 
 
 def _is_numeric(table: Table, name: str) -> bool:
@@ -66,7 +75,9 @@ def _columns(table: Table, name: str) -> Columns:
     values = numbers_in(Items(table, name, table.columns[name]))
     binary = np.isin(values, (0, 1)).all()
     return Columns(
-        sparse((values if binary else values - values.mean())[:, None]), [name], np.array([binary])
+        sparse((values if binary else values - np.median(values))[:, None]),
+        [name],
+        np.array([binary]),
     )
 
 
@@ -115,7 +126,11 @@ def screen(
     check_choice("correction", correction, CORRECTIONS)
     check_whole("min_count", min_count, 1, 10**9)
     check_alpha(alpha)
-    table = read_table(data, "the table")
+    table = read_table(data, "the table") if not isinstance(data, Mapping) else _from_columns(data)
+    # The reader may offer each whole record as a value, which must not become a feature.
+    whole = (
+        table.roles.get("gold") if isinstance(table.columns.get(WHOLE, [None])[0], dict) else None
+    )
     target = table.require(outcome)
     held, named = (
         [table.require(n) for n in ([given] if isinstance(given, str) else given or ())]
@@ -123,7 +138,7 @@ def screen(
     )
     if not named and text is None:
         key = id_column(table, None) if table.named else None
-        named = [name for name in table.columns if name not in (target, key, *held)]
+        named = [name for name in table.columns if name not in (target, key, whole, *held)]
     parts = [_columns(table, name) for name in named] + (
         [_words(table.columns[table.require(text)])] if text else []
     )

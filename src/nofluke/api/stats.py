@@ -188,8 +188,9 @@ def paired(
     first = read_column(a, "a", column)
     x, y = numbers_in(first), numbers_in(line_up(first, read_column(b, "b", column)))
     if test in _ONE_SAMPLE:
-        tested = measurements.one_sample(y - x, 0, test, alternative, alpha, paired=True)
-        tested = replace(tested, p=1.0) if (x == y).all() else tested
+        moved = measurements.differences(x, y)
+        tested = measurements.one_sample(moved, 0, test, alternative, alpha, paired=True)
+        tested = tested if moved.any() else replace(tested, p=1.0)
     else:
         side = {"greater": "better", "less": "worse"}.get(alternative, alternative)
         result = compare(

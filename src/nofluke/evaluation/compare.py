@@ -185,6 +185,7 @@ def evaluate(
         published, more = against_published(first, own, wanted.published, method)
         notices += more
     omnibus = _omnibus(list(own.values()), method)
+    reachable = not caveats.unreachable(units, differences, method)
     is_ranking = len(pairs) > 1 and wanted.against is None and method.alternative == "two-sided"
 
     gold = [] if data.task == "scores" else [tables.input_row(None, data.gold)]
@@ -208,7 +209,7 @@ def evaluate(
         published_differences=tuple(published),
         ranks=tuple(_ranks(system_scores, differences, method.alpha) if is_ranking else ()),
         omnibus=omnibus,
-        gate=standings.gate(differences or published, method),
+        gate=standings.gate(differences, published, method, first.higher_is_better, reachable),
         per_class=tuple(
             tables.class_rows(measurer, first, units, method) if wanted.per_class else ()
         ),

@@ -57,7 +57,7 @@ def _adjusted(inference: Inference, pairs: Sequence[Pair], tests: Sequence[Test]
     return np.maximum(raw, max_t(pairs, errors, inference.draws, inference.method.seed))
 
 
-def _with_margin(
+def with_margin(
     family: list[Difference], intervals: Sequence[Interval], higher_is_better: bool, method: Method
 ) -> list[Difference]:
     """Two one-sided tests: that b is less than the margin below a, and less than it above."""
@@ -123,7 +123,9 @@ def _family(
                 p_adjusted=defined(p),
                 family_size=len(pairs),
                 test=test.name,
-                verdict=verdict(pair.delta, p, method.alpha, up, method.alternative),
+                verdict=verdict(
+                    0 if test.contrary else pair.delta, p, method.alpha, up, method.alternative
+                ),
                 method=interval.method,
                 standard_error=defined(interval.spread.error),
                 detectable=defined(smallest)
@@ -168,7 +170,7 @@ def test_family(
         family, intervals = _family(names, measured, requests[part][0][0], pairs, tests[part])
         # The margin is in the first metric's units.
         if method.margin is not None and number == 0:
-            family = _with_margin(family, intervals, measured.higher_is_better, method)
+            family = with_margin(family, intervals, measured.higher_is_better, method)
         differences += family
         notices += lopsided(f"differences in {measured.name}", intervals)
     return differences, notices

@@ -11,6 +11,7 @@ from nofluke.evaluation import caveats
 from nofluke.evaluation.comparison import Comparison, Difference
 from nofluke.evaluation.differences import adjust, verdict
 from nofluke.evaluation.result import Result, defined
+from nofluke.stats.distributions import critical_value
 from nofluke.stats.pooling import at_least, random_effects
 from nofluke.stats.power import detectable
 from nofluke.stats.spread import Spread, combine, t_interval
@@ -85,6 +86,10 @@ def _directions(result: Comparison) -> dict[str, bool]:
     return {score.metric: score.higher_is_better for score in result.scores}
 
 
+def _opposed(result: Comparison) -> bool:
+    return any(notice.code == "test-opposes-score" for notice in result.warnings)
+
+
 def _corrected(sets: Sequence[SetResult], alpha: float, correction: str) -> list[SetResult]:
     """The sets' first metrics are one family, their second metrics another, and so on."""
     families: dict[int, list[tuple[int, int]]] = {}
@@ -97,7 +102,8 @@ def _corrected(sets: Sequence[SetResult], alpha: float, correction: str) -> list
         raw = [differences[s][number].p or np.nan for s, number in members]
         for (s, number), p in zip(members, adjust(raw, correction), strict=True):
             d = differences[s][number]
-            found = verdict(d.delta, p, alpha, _directions(sets[s].comparison)[d.metric])
+            up = _directions(sets[s].comparison)[d.metric]
+            found = verdict(0 if _opposed(sets[s].comparison) else d.delta, p, alpha, up)
             spread = Spread(d.standard_error or np.nan, max(1, sets[s].comparison.n_units - 1))
             smallest = defined(detectable(spread, alpha / 2 / len(members)))
             differences[s][number] = replace(
@@ -139,8 +145,8 @@ def _replication(
         a=pair[0],
         b=pair[1],
         n_sets=len(found),
-        better_at_least=max(count(1), len(better)),
-        worse_at_least=max(count(-1), len(worse)),
+        better_at_least=count(1),
+        worse_at_least=count(-1),
         better_on=better,
         worse_on=worse,
     )
@@ -153,14 +159,18 @@ def _pooled(sets: Sequence[SetResult], alpha: float) -> tuple[list[PooledEffect]
             groups.setdefault((d.a, d.b, d.metric), []).append(d)
     pooled, notices = [], []
     for (a, b, metric), group in groups.items():
-        usable = [d for d in group if d.standard_error]
+        # Where the systems tie on every unit, the interval still says how sure that is.
+        z = critical_value(alpha / 2)
+        usable = [
+            (d.delta, d.standard_error or (d.high - d.low) / 2 / z)
+            for d in group
+            if d.low is not None and d.high is not None
+        ]
         if len(usable) < len(group) > 1:
-            message = (
-                f"The pooled {metric} of {b} - {a} leaves out the sets that have no standard error."
-            )
+            message = f"The pooled {metric} of {b} - {a} leaves out the sets that have no interval."
             notices.append(Notice("undefined-interval", message))
         if len(usable) > 1:
-            effects, errors = np.array([(d.delta, d.standard_error) for d in usable]).T
+            effects, errors = np.array(usable).T
             figures = asdict(random_effects(effects, errors, alpha))
             pooled.append(PooledEffect(a=a, b=b, metric=metric, n_sets=len(usable), **figures))
     return pooled, notices
@@ -214,7 +224,8 @@ def summarise(sets: Sequence[SetResult], alpha: float, correction: str, independ
         first = result.scores[0]
         for d in result.differences:
             if d.metric == first.metric:
-                by_pair.setdefault((d.a, d.b), {})[entry.name] = d, first.higher_is_better
+                counted = replace(d, p=None) if _opposed(result) else d
+                by_pair.setdefault((d.a, d.b), {})[entry.name] = counted, first.higher_is_better
         # Warnings about verdicts were about the set on its own.
         own = [n for n in result.warnings if not n.code.startswith(("interval-", "metrics-"))]
         own += caveats.metrics_disagree(result.differences)

@@ -13,7 +13,7 @@ from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice
 from nofluke.evaluation import intervals
 from nofluke.evaluation.intervals import Interval
-from nofluke.evaluation.named_tests import NAMED, named_test
+from nofluke.evaluation.named_tests import NAMED, leaning, named_test
 from nofluke.evaluation.options import Method
 from nofluke.stats import bootstrap, jackknife, recomputed
 from nofluke.stats.permutation import DEFAULT_DRAWS, Outcome, draws_for, permutation_tests
@@ -24,6 +24,11 @@ from nofluke.stats.spread import Spread, combine, of_a_mean
 
 _BOOTSTRAP_INTERVALS = ("percentile", "bca")
 _RECOMPUTED_DRAWS = 2_000
+_CONTRARY = Notice(
+    "test-opposes-score",
+    "The named test favours one system and the score the other: one wins on more units, the other "
+    "by more. The verdict is therefore inconclusive.",
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,8 @@ class Test:
     p_permutation: float = math.nan
     p_jackknife: float = math.nan
     notices: Sequence[Notice] = ()
+    # Whether the test favours one system and the scores the other.
+    contrary: bool = False
 
 
 def _sides(subject: Any) -> list[tuple[int, Any]]:
@@ -163,7 +170,12 @@ class Inference:
             return Test(math.nan, "none")
         if name in NAMED:
             tested = named_test(pair, name, self.method)
-            return Test(tested.p, tested.test, notices=tested.notices)
+            contrary = bool(leaning(tested) * pair.delta < 0)
+            notices = [
+                *tested.notices,
+                *([_CONTRARY] if contrary and tested.p <= self.method.alpha else []),
+            ]
+            return Test(tested.p, tested.test, notices=notices, contrary=contrary)
         if name == "auto" and pair.discordant:
             return Test(mcnemar_exact(*pair.discordant, pair.alternative), "mcnemar-exact")
         if name == "jackknife" or has_runs(pair) or (name == "auto" and self.source == "delong"):

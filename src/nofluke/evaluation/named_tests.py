@@ -27,6 +27,12 @@ def unit_scores(sample: Sample, test: str) -> Floats:
     return amount[count > 0] / count[count > 0]
 
 
+def leaning(tested: Tested) -> float:
+    """Above 0 where the test favours b, which for ranks and signs the scores need not do."""
+    is_share = tested.test.startswith(("sign", "mann-whitney", "mcnemar"))
+    return tested.estimate - 0.5 * is_share
+
+
 def named_test(pair: Pair, name: str, method: Method) -> Tested:
     alpha, side = method.alpha, pair.alternative
     if name in (*MCNEMAR, *_PROPORTIONS) and not (pair.discordant and pair.a.rows.total[1]):
@@ -43,12 +49,12 @@ def named_test(pair: Pair, name: str, method: Method) -> Tested:
             f"the {name} test needs two or more units that count for both systems",
             "Leave --test out.",
         )
-    notices = []
+    notices, moved = [], measurements.differences(a, b)
     if len(set(pair.a.rows.full()[:, 1]) - {0}) > 1:
         message = f"The {name} test weighs every unit alike, but the score weighs larger ones more."
         notices.append(Notice("assumption", message))
     if name in _PAIRED:
-        tested = measurements.one_sample(b - a, 0, name, side, alpha, paired=True)
+        tested = measurements.one_sample(moved, 0, name, side, alpha, paired=True)
     else:
         message = (
             f"The {name} test ignores that both systems saw the same items; a paired test is "
@@ -61,5 +67,5 @@ def named_test(pair: Pair, name: str, method: Method) -> Tested:
             tested = counts.two_proportions(
                 int(a.sum()), len(a), int(b.sum()), len(b), _PROPORTIONS[name], side, alpha
             )
-    p = 1.0 if (a == b).all() else tested.p
+    p = tested.p if moved.any() else 1.0
     return replace(tested, p=p, notices=notices + tested.notices)

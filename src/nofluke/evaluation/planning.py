@@ -105,9 +105,11 @@ def plan(
             power = design.power(difference, units, tail)
             inflation = formulas.exaggeration(difference, design.spread(difference, units), tail)
     if (units is not None and smallest is None) or (difference is not None and needed is None):
-        notices.append(
-            Notice("significance-unreachable", "The power that was asked for cannot be reached.")
+        size = (
+            "this many items" if units is not None and smallest is None else "any number of items"
         )
+        message = f"No possible difference is found with {target:.0%} power by {size}."
+        notices.append(Notice("significance-unreachable", message))
     return Power(
         basis=design.basis,
         metric=design.metric,

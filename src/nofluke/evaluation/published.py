@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice
 from nofluke.evaluation.comparison import Difference
-from nofluke.evaluation.differences import adjust, verdict
+from nofluke.evaluation.differences import adjust, verdict, with_margin
 from nofluke.evaluation.inference import Inference
 from nofluke.evaluation.intervals import Interval
 from nofluke.evaluation.measure import Measured
@@ -30,6 +31,8 @@ def _test(
     if sample.is_binary and 0 < figure < 1 and sample.rows.total[1]:
         right, n = map(int, sample.rows.total[:2])
         return counts.binomial(right, n, figure, "exact", "wilson", side, alpha).p, "binomial-exact"
+    if sample.value == figure:
+        return 1.0, "t"
     centre, spread = interval.pivot(alpha)
     return spread.p(centre - figure, side) if spread.error > 0 else math.nan, "t"
 
@@ -71,4 +74,7 @@ def against_published(
             samples.items(), intervals, tests, adjusted, strict=True
         )
     ]
+    if method.margin is not None:
+        shifted = [replace(i, low=i.low - figure, high=i.high - figure) for i in intervals]
+        differences = with_margin(differences, shifted, up, method)
     return differences, [_WEAKER]

@@ -13,8 +13,6 @@ from nofluke.evaluation.result import Result, defined
 from nofluke.stats.association import exact_p, regress
 from nofluke.stats.corrections import CORRECTIONS
 
-_LEAST_EXPECTED = 5
-
 
 @dataclass(frozen=True, kw_only=True)
 class Feature:
@@ -59,15 +57,6 @@ class Columns:
     binary: Any
 
 
-def _least_count(outcomes: Floats, exact: bool, asked: int) -> int:
-    """Without an exact test, a rare feature's p-value cannot be trusted."""
-    if exact:
-        return asked
-    centred = outcomes - outcomes.mean(axis=0)
-    skewness = (centred**3).mean(axis=0) / centred.std(axis=0) ** 3
-    return max(asked, 2 * _LEAST_EXPECTED, int(np.ceil(25 * (skewness**2).max())))
-
-
 def screen(
     features: Columns,
     outcomes: Floats,
@@ -82,13 +71,15 @@ def screen(
     if n < covariates.shape[1] + 4 or not np.ptp(outcomes, axis=0).all():
         raise InputError("screening needs an outcome that varies, and more items than covariates")
     exact = bool(classes) and not covariate_names
-    least = _least_count(outcomes, exact, min_count)
     counts = np.asarray((features.matrix != 0).sum(axis=0)).ravel()
-    kept = np.flatnonzero(~features.binary | (np.minimum(counts, n - counts) >= least))
+    kept = np.flatnonzero(~features.binary | (np.minimum(counts, n - counts) >= min_count))
     matrix, binary = features.matrix[:, kept], features.binary[kept]
     found = regress(matrix, outcomes, covariates, alpha)
     if exact and binary.any():
         found.p[binary] = exact_p(matrix[:, np.flatnonzero(binary)], outcomes)
+    if classes:
+        for bound in (found.low, found.high):
+            bound[binary] = np.clip(bound[binary], -1, 1)
     tested = np.flatnonzero(~np.isnan(found.correlation).any(axis=1))
     # A feature's best class is chosen from several, which Bonferroni's factor pays for.
     best = found.p[tested].argmin(axis=1)
@@ -98,7 +89,7 @@ def screen(
     if left_out := len(features.names) - len(tested):
         message = (
             f"{counted(left_out, 'feature')} left out: constant, or present (or absent) in "
-            f"fewer than {least:,} items."
+            f"fewer than {min_count:,} items."
         )
         notices.append(Notice("features-left-out", message))
     rows = tuple(

@@ -1,12 +1,11 @@
 """What the pairwise verdicts imply: ranks among many systems, and whether a gate passes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from string import ascii_lowercase
 
 import numpy as np
 
 from nofluke.core.errors import InputError
-from nofluke.core.notices import listed
 from nofluke.evaluation.comparison import Difference, Gate, Rank, Score
 from nofluke.evaluation.options import Method
 
@@ -23,7 +22,7 @@ def ranks(scores: Sequence[Score], differences: Sequence[Difference], alpha: flo
     place = {name: number for number, name in enumerate(order)}
     apart = np.zeros((len(order), len(order)), bool)
     for d in differences:
-        if d.p_adjusted is not None and d.p_adjusted <= alpha:
+        if d.verdict != "inconclusive" and (d.p_adjusted or 1) <= alpha:
             apart[min(place[d.a], place[d.b]), max(place[d.a], place[d.b])] = True
     # A group is a longest run of neighbours in which no two differ.
     groups: list[range] = []
@@ -46,30 +45,39 @@ def ranks(scores: Sequence[Score], differences: Sequence[Difference], alpha: flo
     ]
 
 
-def gate(differences: Sequence[Difference], method: Method) -> Gate | None:
-    """Judges every system against the first, on the first metric."""
+def gate(
+    differences: Sequence[Difference],
+    published: Sequence[Difference],
+    method: Method,
+    higher_is_better: bool,
+    reachable: bool,
+) -> Gate | None:
+    """Judges each system against the first and any published figure, on the first metric."""
     if method.gate is None:
         return None
-    if not differences:
+    judged = [
+        d for d in differences if (d.a, d.metric) == (differences[0].a, differences[0].metric)
+    ]
+    if not (judged or published):
         raise InputError("a gate needs two systems", "Give the old system first, then the new one.")
-    first = differences[0]
-    judged = [d for d in differences if (d.a, d.metric) == (first.a, first.metric)]
-    rules: dict[str, tuple[str, Callable[[Difference], bool]]] = {
-        "no-regression": (
-            "significantly worse than",
-            lambda d: d.verdict != "worse" and d.p is not None,
-        ),
-        "better": ("not shown to be better than", lambda d: d.verdict == "better"),
-        "non-inferior": (
-            "not shown to be non-inferior to",
-            lambda d: (d.p_noninferiority or 1) <= method.alpha,
-        ),
-    }
-    fault, passes = rules[method.gate]
-    failing = [d.b for d in judged if not passes(d)]
-    if any(d.p is None for d in judged):
-        fault = "impossible to test against"
-    reason = (
-        f"{listed(failing, quote=False)}: {fault} {first.a} on {first.metric}." if failing else ""
-    )
-    return Gate(rule=method.gate, passed=not failing, reason=reason)
+
+    def fault(d: Difference) -> str | None:
+        if d.p is None:
+            return "cannot be tested against"
+        if method.gate == "non-inferior":
+            return (
+                None
+                if (d.p_noninferiority or 1) <= method.alpha
+                else "is not shown to be non-inferior to"
+            )
+        if method.gate == "better":
+            faults = {"better": None, "equivalent": "is within the margin of"}
+            return faults.get(d.verdict, "is not shown to be better than")
+        if not reachable and (d.delta or 0) * (1 if higher_is_better else -1) < 0:
+            return "has too few units to be tested, and scores worse than"
+        return "is significantly worse than" if d.verdict == "worse" else None
+
+    reasons = [
+        f"{d.b} {what} {d.a} on {d.metric}." for d in (*judged, *published) if (what := fault(d))
+    ]
+    return Gate(rule=method.gate, passed=not reasons, reason=" ".join(reasons))

@@ -87,7 +87,11 @@ def table_from_list(
             )
     if len(values[0]) > 1 and _are_numbers(values):
         # The keys may be columns after all, which the user can then name.
-        keys = list(values[0]) if len(values[0]) <= _FEW_KEYS else []
+        keys = (
+            list(values[0])
+            if len(values[0]) <= _FEW_KEYS or values[0].keys() == values[-1].keys()
+            else []
+        )
         columns = {str(key): [value.get(key) for value in values] for key in keys}
         return Table(name, format, columns | {WHOLE: values}, lines, word, roles=_WHOLE_ROLES)
     return Table(name, format, record_columns(values), lines, word)

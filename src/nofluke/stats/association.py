@@ -31,15 +31,26 @@ def regress(features: Any, outcomes: Floats, covariates: Floats, alpha: float) -
     residuals = outcomes - basis @ (basis.T @ outcomes)
     df = n - basis.shape[1] - 1
     # The features' residuals would be dense, but their sums of squares need only a projection.
-    squares = np.asarray((features * features).sum(axis=0)).ravel()
-    xx = squares - ((features.T @ basis) ** 2).sum(axis=1)
+    squared, fitted = features * features, features.T @ basis
+    squares = np.asarray(squared.sum(axis=0)).ravel()
+    xx = squares - (fitted**2).sum(axis=1)
     xx = np.where(xx > 1e-10 * squares, xx, 0.0)[:, None]
     xy, yy = features.T @ residuals, (residuals**2).sum(axis=0)
     yy = np.where(yy > 1e-20 * (outcomes**2).sum(axis=0), yy, 0.0)
     correlation = np.clip(divide(xy, np.sqrt(xx * yy)), -1, 1)
-    slope = divide(xy, xx)
-    half = critical_value(alpha / 2, df) * np.sqrt(divide(yy * (1 - correlation**2), xx * df))
-    p = special().betainc(df / 2, 0.5, 1 - correlation**2)
+
+    def robust_variance(weights: Floats) -> Floats:
+        """The sum over items of (feature's residual x outcome's residual) squared."""
+        weighted = basis * weights[:, None]
+        cross = fitted @ (basis.T @ weighted) - 2 * (features.T @ weighted)
+        return squared.T @ weights + (cross * fitted).sum(axis=1)
+
+    # The usual variance assumes that the outcome scatters alike everywhere, and trusts a feature
+    # seen in a few extreme items. The robust one does neither; the larger of the two is used.
+    robust = np.column_stack([robust_variance(column**2) for column in residuals.T])
+    error = divide(np.sqrt(np.maximum(xx * yy * (1 - correlation**2) / df, robust)), xx)
+    slope, half = divide(xy, xx), critical_value(alpha / 2, df) * error
+    p = 2 * special().stdtr(df, -abs(divide(slope, error)))
     return Associations(slope, slope - half, slope + half, correlation, np.maximum(p, SMALLEST_P))
 
 

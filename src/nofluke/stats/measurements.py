@@ -84,9 +84,6 @@ def _share_interval(share: float, spread: Spread, n: int, alpha: float) -> tuple
 
 
 def _wilcoxon(shifted: Floats, alternative: str, alpha: float) -> Tested:
-    # Rounding must not part differences that are equal.
-    size = abs(shifted).max()
-    shifted = np.round(shifted / size, 12) if size else shifted
     moved = np.sort(shifted[shifted != 0])
     effect = "rank-biserial correlation"
     if not len(moved):
@@ -111,6 +108,12 @@ def _wilcoxon(shifted: Floats, alternative: str, alpha: float) -> Tested:
     )
 
 
+def differences(a: Floats | float, b: Floats) -> Floats:
+    """b minus a, without the rounding noise that would part equal differences, or ties."""
+    size = max(np.abs(a).max(), np.abs(b).max())
+    return np.round(b - a, 13 - math.ceil(math.log10(size))) if 1e-250 < size < 1e250 else b - a
+
+
 def one_sample(
     values: Floats, null: float, test: str, alternative: str, alpha: float, paired: bool = False
 ) -> Tested:
@@ -120,7 +123,7 @@ def one_sample(
         return _mean_test(
             name, effect, values.mean(), null, of_a_mean(values), [values], alternative, alpha
         )
-    return (_sign if test == "sign" else _wilcoxon)(values - null, alternative, alpha)
+    return (_sign if test == "sign" else _wilcoxon)(differences(null, values), alternative, alpha)
 
 
 def _mann_whitney(a: Floats, b: Floats, alternative: str, alpha: float) -> Tested:
