@@ -234,7 +234,7 @@ def entities(*groups):
 
 
 def test_coreference_gives_the_published_worked_example():
-    # Pradhan et al. (2014), section 4.
+    # Pradhan et al. (2014).
     gold, output = [entities("abc", "defg")], [entities("ab", "cd", "fghi")]
     names = [f"{family}_{m}" for family in ("muc", "b3", "ceafe") for m in ("recall", "precision")]
     assert values(gold, output, *names) == exactly([0.4, 0.4, 35 / 84, 0.5, 0.65, 1.3 / 3])
