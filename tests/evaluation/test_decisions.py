@@ -171,6 +171,11 @@ def suite(write):
     )
 
 
+def test_the_suite_command_gives_the_result_of_the_function(suite, cli):
+    assert cli("suite", suite, "-o", "r.json").status == 0
+    assert nofluke.load("r.json") == nofluke.suite(suite)
+
+
 def test_a_suite(suite):
     result = nofluke.suite(suite)
     differences = [entry.comparison.differences[0] for entry in result.sets]
