@@ -21,7 +21,7 @@ def check_test(alternative: str, alpha: float) -> None:
     check_alpha(alpha)
 
 
-def check_count(count: int, total: int) -> None:
+def check_count(count: int, total: int = _MOST) -> None:
     check_whole("a total", total, 1, _MOST)
     check_whole("a count", count, 0, _MOST)
     if count > total:

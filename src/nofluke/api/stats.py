@@ -13,13 +13,12 @@ import numpy as np
 
 from nofluke.api.compare import compare
 from nofluke.api.samples import check_between, check_count, check_test, numbers_in, read_column
-from nofluke.api.screen import screen
-from nofluke.core import limits
+from nofluke.api.screen import screen as screen
 from nofluke.core.defaults import ALPHA, SEED
 from nofluke.core.errors import InputError, check_choice
 from nofluke.evaluation.align import line_up
 from nofluke.evaluation.finding import Corrected, Finding, finding
-from nofluke.evaluation.options import check_alpha, check_whole
+from nofluke.evaluation.options import check_alpha, check_random
 from nofluke.formats.cells import looks_numeric
 from nofluke.formats.detect import read_table
 from nofluke.formats.items import Items
@@ -30,19 +29,6 @@ from nofluke.stats.counts import Tested
 from nofluke.stats.distributions import SMALLEST_P
 from nofluke.stats.permutation import DEFAULT_DRAWS
 from nofluke.stats.rates import INTERVALS
-
-__all__ = [
-    "binomial",
-    "correct",
-    "independent",
-    "many",
-    "mcnemar",
-    "one_sample",
-    "paired",
-    "proportions",
-    "screen",
-    "table",
-]
 
 _ONE_SAMPLE = ("t", "z", "sign", "wilcoxon")
 
@@ -112,7 +98,7 @@ def mcnemar(
     With `n`, the number of all items, the effect is the difference in accuracy.
     """
     for count in (only_a, only_b):
-        check_whole("a count", count, 0, 10**15)
+        check_count(count)
     if n is not None:
         check_count(only_a + only_b, n)
     check_choice("test", test, ("exact", "mid-p", "chi2"))
@@ -226,8 +212,7 @@ def independent(
     check_choice("test", test, ("welch", "z", "mann-whitney", "permutation"))
     check_test(alternative, alpha)
     draws = DEFAULT_DRAWS if resamples is None else resamples
-    check_whole("resamples", draws, 1, limits.MAX_RESAMPLES)
-    check_whole("seed", seed, 0, 2**63 - 1)
+    check_random(seed, draws)
     x, y = numbers_in(read_column(a, "a", column)), numbers_in(read_column(b, "b", column))
     tested = measurements.independent(x, y, test, alternative, alpha, draws, seed)
     return _explained(finding(tested, len(x) + len(y), alternative, alpha), explain)

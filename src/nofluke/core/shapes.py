@@ -4,21 +4,11 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from nofluke.core.arrays import Floats, Ints, Ragged, gather
-
-
-class Shape(Protocol):
-    def __len__(self) -> int: ...
-
-    def take(self, items: Ints) -> Self:
-        """The chosen items, in that order."""
-
-    def digest(self) -> str:
-        """A hash of the content, whatever file format it came from."""
 
 
 def digest_of(*parts: Any) -> str:

@@ -67,6 +67,12 @@ def check_whole(name: str, value: object, least: int, most: int) -> None:
         raise InputError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}")
 
 
+def check_random(seed: int, resamples: int | None) -> None:
+    check_whole("seed", seed, 0, 2**63 - 1)
+    if resamples is not None:
+        check_whole("resamples", resamples, 1, limits.MAX_RESAMPLES)
+
+
 @dataclass(frozen=True)
 class Method:
     alpha: float = ALPHA
@@ -82,9 +88,7 @@ class Method:
 
     def __post_init__(self) -> None:
         check_alpha(self.alpha)
-        check_whole("seed", self.seed, 0, 2**63 - 1)
-        if self.resamples is not None:
-            check_whole("resamples", self.resamples, 1, limits.MAX_RESAMPLES)
+        check_random(self.seed, self.resamples)
         check_choice("test", self.test, TESTS)
         check_choice("interval", self.interval, INTERVALS)
         check_choice("alternative", self.alternative, ALTERNATIVES)
