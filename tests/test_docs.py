@@ -38,7 +38,8 @@ def test_links_lead_somewhere():
 def test_every_warning_code_is_documented():
     source = "".join(path.read_text("utf-8") for path in ROOT.glob("src/**/*.py"))
     used = set(re.findall(r'Notice\(\s*"([a-z-]+)"', source))
-    table = (ROOT / "docs/results.md").read_text("utf-8").partition("## Warnings")[2]
+    sections = (page.read_text("utf-8").partition("\n## Warnings\n")[2] for page in PAGES)
+    table = "".join(section.partition("\n## ")[0] for section in sections)
     documented = {
         c for row in re.findall(r"^\|([^|]+)", table, re.M) for c in re.findall("`(.+?)`", row)
     }

@@ -1,6 +1,7 @@
 """Is the improvement real, how big is it, and how general? Evaluation for NLP systems."""
 
 import importlib
+import importlib.util
 from typing import TYPE_CHECKING, Any
 
 from nofluke.core.errors import InputError
@@ -51,6 +52,22 @@ __all__ = [
 
 # Names are imported on first use, so that a command pays only for what it runs.
 _HOMES = {
+    "api.ablate": ("ablate",),
+    "api.aggregate": ("aggregate",),
+    "api.agree": ("agree",),
+    "api.audit": ("audit",),
+    "api.budget": ("budget",),
+    "api.correlate": ("correlate",),
+    "api.cross_validate": ("cross_validate",),
+    "api.downstream": ("downstream",),
+    "api.errors": ("errors",),
+    "api.judge": ("judge",),
+    "api.learning_curve": ("learning_curve",),
+    "api.plan": ("plan",),
+    "api.rank": ("rank",),
+    "api.render": ("render",),
+    "api.run": ("run",),
+    "api.split": ("split",),
     "api.catalogue": ("list_metrics",),
     "api.compare": ("compare", "score"),
     "api.custom": ("metric",),
@@ -79,26 +96,24 @@ def __dir__() -> list[str]:
     return __all__
 
 
-def _public_test(name: str) -> Any:
-    if name not in _TESTS:
-        raise AttributeError(f"module 'nofluke.stats' has no attribute {name!r}")
-    return getattr(importlib.import_module("nofluke.api.stats"), name)
+def _attach(layer: str) -> None:
+    """`stats` and `annotate` are both layers and public namespaces.
+
+    A layer may not import the API, so its public functions are attached to it from here.
+    """
+
+    def find(name: str) -> Any:
+        # The import system probes a package for its submodules and for private names.
+        private = name.startswith("_") and name != "__all__"
+        if not private and not importlib.util.find_spec(f"nofluke.{layer}.{name}"):
+            home = importlib.import_module(f"nofluke.api.{layer}")
+            if name in ("__all__", *home.__all__):
+                return getattr(home, name)
+        raise AttributeError(f"module 'nofluke.{layer}' has no attribute {name!r}")
+
+    module = importlib.import_module(f"nofluke.{layer}")
+    vars(module).update(__getattr__=find, __dir__=lambda: find("__all__"))
 
 
-# `nofluke.stats` is both a low layer and a public namespace. The layer may not import the API, so
-# the public functions are attached to it from here.
-_TESTS = [
-    "binomial",
-    "correct",
-    "independent",
-    "many",
-    "mcnemar",
-    "one_sample",
-    "paired",
-    "proportions",
-    "screen",
-    "table",
-]
-vars(importlib.import_module("nofluke.stats")).update(
-    __getattr__=_public_test, __all__=_TESTS, __dir__=lambda: _TESTS
-)
+_attach("stats")
+_attach("annotate")

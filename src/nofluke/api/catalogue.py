@@ -1,6 +1,6 @@
 """`list_metrics`."""
 
-from nofluke.evaluation.result import defined
+from nofluke.core.result import defined
 from nofluke.metrics.info import MetricInfo, OptionInfo
 from nofluke.metrics.lookup import definitions_of, plugins
 from nofluke.metrics.registry import Definition, definitions

@@ -30,6 +30,19 @@ from nofluke.stats.distributions import SMALLEST_P
 from nofluke.stats.permutation import DEFAULT_DRAWS
 from nofluke.stats.rates import INTERVALS
 
+__all__ = [
+    "binomial",
+    "correct",
+    "independent",
+    "many",
+    "mcnemar",
+    "one_sample",
+    "paired",
+    "proportions",
+    "screen",
+    "table",
+]
+
 _ONE_SAMPLE = ("t", "z", "sign", "wilcoxon")
 
 

@@ -36,7 +36,7 @@ def logprobs(
       nofluke logprobs openai-community/gpt2 test.txt -o large.jsonl
       nofluke compare small.jsonl large.jsonl
     """
-    from nofluke.report.output import write_whole
+    from nofluke.core.files import write_whole
 
     if output is not None:
         check_not_an_input(output, [text])

@@ -7,27 +7,19 @@ from typing import Annotated
 
 import typer
 
-from nofluke.cli import stats
-from nofluke.cli.compare import compare
-from nofluke.cli.logprobs import logprobs
-from nofluke.cli.metrics import metrics
-from nofluke.cli.power import power
-from nofluke.cli.score import score
-from nofluke.cli.suite import suite
+from nofluke.cli.commands import Commands
 from nofluke.core.errors import InputError
 from nofluke.core.version import VERSION
 
 BAD_INPUT = 2
 
 app = typer.Typer(
+    cls=Commands,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     no_args_is_help=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (compare, score, suite, power, logprobs, metrics):
-    app.command(no_args_is_help=command is not metrics)(command)
-app.add_typer(stats.app, name="stats")
 
 
 def _show_version(asked: bool) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from nofluke.core.notices import Notice
+from nofluke.core.result import Result
 from nofluke.evaluation.finding import Finding
-from nofluke.evaluation.result import Result
 
 
 @dataclass(frozen=True, kw_only=True)

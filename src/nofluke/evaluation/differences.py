@@ -10,13 +10,13 @@ import numpy as np
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice
+from nofluke.core.result import defined
 from nofluke.evaluation.caveats import lopsided
 from nofluke.evaluation.comparison import Difference
 from nofluke.evaluation.inference import Inference, Test, has_runs, run_tests
 from nofluke.evaluation.intervals import Interval
 from nofluke.evaluation.measure import Measured
 from nofluke.evaluation.options import OMNIBUS, Method
-from nofluke.evaluation.result import defined
 from nofluke.stats.corrections import CORRECTIONS, max_t
 from nofluke.stats.power import detectable
 from nofluke.stats.runs import run_values, win_chance

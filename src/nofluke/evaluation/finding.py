@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from nofluke.core.notices import Notice
-from nofluke.evaluation.result import Result, defined
+from nofluke.core.result import Result, defined
 from nofluke.stats.counts import Tested
 
 

@@ -7,10 +7,10 @@ from typing import ClassVar
 import numpy as np
 
 from nofluke.core.notices import Notice, listed
+from nofluke.core.result import Result, defined
 from nofluke.evaluation import caveats
 from nofluke.evaluation.comparison import Comparison, Difference
 from nofluke.evaluation.differences import adjust, verdict
-from nofluke.evaluation.result import Result, defined
 from nofluke.stats.distributions import critical_value
 from nofluke.stats.pooling import at_least, random_effects
 from nofluke.stats.power import detectable

@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from nofluke.core.notices import Notice
-from nofluke.evaluation.result import Result, defined
+from nofluke.core.result import Result, defined
 from nofluke.stats import power as formulas
 from nofluke.stats.spread import Spread
 

@@ -7,13 +7,13 @@ from typing import Any
 
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice
+from nofluke.core.result import defined
 from nofluke.evaluation.comparison import Difference
 from nofluke.evaluation.differences import adjust, verdict, with_margin
 from nofluke.evaluation.inference import Inference
 from nofluke.evaluation.intervals import Interval
 from nofluke.evaluation.measure import Measured
 from nofluke.evaluation.options import Method
-from nofluke.evaluation.result import defined
 from nofluke.stats import counts
 
 NAME = "published"

@@ -9,7 +9,7 @@ import numpy as np
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, counted
-from nofluke.evaluation.result import Result, defined
+from nofluke.core.result import Result, defined
 from nofluke.stats.association import exact_p, regress
 from nofluke.stats.corrections import CORRECTIONS
 

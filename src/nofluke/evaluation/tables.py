@@ -5,13 +5,13 @@ from typing import Any
 
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice
+from nofluke.core.result import defined
 from nofluke.evaluation import caveats
 from nofluke.evaluation.comparison import ClassScore, Curve, Input, Score
 from nofluke.evaluation.dataset import Dataset
 from nofluke.evaluation.inference import Inference
 from nofluke.evaluation.measure import Measured, Measurer
 from nofluke.evaluation.options import Method
-from nofluke.evaluation.result import defined
 from nofluke.evaluation.units import Units
 from nofluke.formats.items import Items
 from nofluke.metrics.names import spell

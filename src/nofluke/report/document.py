@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from nofluke.report.charts import Chart
+
 
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    # One of: headline, text, warning, method, signature.
+    # One of: headline, heading, text, warning, method, signature.
     kind: str = "text"
 
 
@@ -18,9 +20,19 @@ class Grid:
     rows: Sequence[Sequence[str]]
     # A letter for each column: l for left, r for right.
     align: str
+    # For LaTeX and HTML: what the table shows, and the test behind it.
+    caption: str = ""
 
 
-Block = Paragraph | Grid
+@dataclass(frozen=True)
+class Figure:
+    """Drawn in HTML and in image files. Text forms leave it out, so a table must back it."""
+
+    chart: Chart
+    caption: str
+
+
+Block = Paragraph | Grid | Figure
 
 
 @dataclass(frozen=True)

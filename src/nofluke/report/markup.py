@@ -4,7 +4,7 @@ import csv
 import io
 import re
 
-from nofluke.report.document import Document, Grid
+from nofluke.report.document import Document, Figure, Grid
 from nofluke.report.terminal import padded_rows, printable
 
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
@@ -29,6 +29,8 @@ def _markdown(text: str) -> str:
 def to_markdown(document: Document) -> str:
     parts = []
     for block in document.blocks:
+        if isinstance(block, Figure):
+            continue
         if isinstance(block, Grid):
             cells = [list(map(_markdown, row)) for row in (block.header, *block.rows)]
             header, *rows = padded_rows(cells, block.align)
@@ -54,6 +56,8 @@ def _latex(text: str) -> str:
 def to_latex(document: Document) -> str:
     parts = [r"% Needs \usepackage{booktabs}."]
     for block in document.blocks:
+        if isinstance(block, Figure):
+            continue
         if isinstance(block, Grid):
             header, *rows = (
                 " & ".join(map(_latex, row)) + r" \\" for row in (block.header, *block.rows)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nofluke.core.errors import InputError
+from nofluke.core.files import write_whole
 from nofluke.report import markup
 from nofluke.report.document import Document
 from nofluke.report.terminal import to_text
@@ -48,19 +49,6 @@ def check_output(path: str | os.PathLike[str]) -> None:
         )
     if not target.parent.is_dir():
         raise InputError(f"cannot write {target}: there is no folder {target.parent}", "Create it.")
-
-
-def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
-    """Replace the file in one step, so that a failure leaves the old one or none."""
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
-    try:
-        draft.write_bytes(content)
-        draft.replace(target)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def save(result: Any, path: str | os.PathLike[str]) -> None:

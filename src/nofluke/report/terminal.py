@@ -4,7 +4,7 @@ import textwrap
 import unicodedata
 from collections.abc import Sequence
 
-from nofluke.report.document import Block, Grid, Paragraph
+from nofluke.report.document import Block, Figure, Grid, Paragraph
 
 WIDTH = 80
 
@@ -68,6 +68,8 @@ def _paragraph(paragraph: Paragraph) -> str:
 def to_text(blocks: Sequence[Block]) -> str:
     parts, previous = [], None
     for block in blocks:
+        if isinstance(block, Figure):
+            continue
         kind = block.kind if isinstance(block, Paragraph) else None
         parts.append("\n" if kind == previous and kind in ("warning", "signature") else "\n\n")
         parts.append(_grid(block) if isinstance(block, Grid) else _paragraph(block))

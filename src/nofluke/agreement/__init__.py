@@ -1,0 +1,1 @@
+"""Agreement between annotators, one label from many, and rankings from judgements."""

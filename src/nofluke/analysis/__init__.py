@@ -1,0 +1,1 @@
+"""Where the errors are: confusions, slices, item differences and audits of data."""

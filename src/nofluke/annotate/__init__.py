@@ -1,0 +1,1 @@
+"""The annotation store and its web app."""

@@ -1,0 +1,1 @@
+"""Splits, plans and ledgers, and the runner behind cross-validation and ablation."""
