@@ -53,10 +53,17 @@ def _from_json(kind: Any, value: Any) -> Any:
     raise TypeError(f"{str(value)[:40]!r} stands where {getattr(kind, '__name__', kind)} should")
 
 
+_KINDS: dict[str, type["Result"]] = {}
+
+
 class Result:
     """The base of the frozen result types."""
 
     schema: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        if "schema" in vars(cls):
+            _KINDS[cls.schema] = cls
 
     def to_dict(self) -> dict[str, Any]:
         """The result as its JSON holds it."""
@@ -83,17 +90,16 @@ class Result:
 
 
 def result_from_dict(stored: Any, source: str) -> Result:
-    kinds = {kind.schema: kind for kind in Result.__subclasses__()}
     schema = stored.get("schema") if isinstance(stored, dict) else None
     if not isinstance(schema, str) or not schema.startswith("nofluke."):
         raise InputError(
             f"{source} is not a nofluke result", "Give a file written by --json or -o result.json."
         )
-    if schema not in kinds:
+    if schema not in _KINDS:
         raise InputError(
             f"{source} has the schema {schema}, which is newer than this nofluke", "Upgrade it."
         )
     try:
-        return _from_json(kinds[schema], stored)
+        return _from_json(_KINDS[schema], stored)
     except TypeError as error:
         raise InputError(f"{source} is a damaged result: {error}", "Save it again.") from None

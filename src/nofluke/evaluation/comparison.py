@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from nofluke.core.notices import Notice
 from nofluke.core.result import Result
+from nofluke.evaluation.diagnosis import Diagnosis
 from nofluke.evaluation.finding import Finding
 
 
@@ -130,6 +131,99 @@ class Input:
     n_missing: int = 0
 
 
+@dataclass(frozen=True, kw_only=True)
+class Yardstick:
+    """How a baseline or a ceiling was made."""
+
+    name: str
+    role: str
+    description: str
+    # Where it covers only some of the items.
+    n_items: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Headroom:
+    """Where a system stands between the strongest baseline and the ceiling, on the first metric.
+
+    `above_baseline` asks for a significant win over each baseline. `below_ceiling` is None for
+    an oracle, which is not tested. `share` is the part of the gap between them that it closes.
+    """
+
+    system: str
+    metric: str
+    baseline: str | None
+    above_baseline: bool | None
+    ceiling: str | None
+    below_ceiling: bool | None
+    share: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fix:
+    """A system's score if one kind of error were fixed, and the gain with its interval."""
+
+    system: str
+    metric: str
+    fixed: str
+    value: float | None
+    gain: float | None
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slice:
+    """Scores and tests on part of the data: `size` of `counts`, which are items, tokens or spans.
+
+    The tests of all slices with one `by` are a family. `reversed` says that a system wins here,
+    significantly, against one that scores better overall.
+    """
+
+    by: str
+    name: str
+    size: int
+    counts: str
+    n_items: int
+    n_units: int
+    scores: tuple[Score, ...]
+    differences: tuple[Difference, ...] = ()
+    reversed: bool = False
+    few_units: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variation:
+    """Whether b minus a (or, with no `a`, b's score) varies between the slices with one `by`."""
+
+    by: str
+    metric: str
+    a: str | None
+    b: str
+    p_adjusted: float | None
+    varies: bool
+    # The slices that differ significantly from the rest.
+    standouts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adjusted:
+    """b minus a where the covariate is `at`; with None, where it is equal for both systems."""
+
+    covariate: str
+    at: float | None
+    a: str
+    b: str
+    metric: str
+    delta: float | None
+    low: float | None
+    high: float | None
+    p: float | None
+    p_adjusted: float | None
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Comparison(Result):
     schema: ClassVar[str] = "nofluke.comparison/1"
@@ -150,6 +244,7 @@ class Comparison(Result):
     scores: tuple[Score, ...]
     differences: tuple[Difference, ...] = ()
     baseline_differences: tuple[Difference, ...] = ()
+    ceiling_differences: tuple[Difference, ...] = ()
     published_differences: tuple[Difference, ...] = ()
     ranks: tuple[Rank, ...] = ()
     omnibus: Finding | None = None
@@ -158,5 +253,21 @@ class Comparison(Result):
     explanation: str | None = None
     per_class: tuple[ClassScore, ...] = ()
     curves: tuple[Curve, ...] = ()
+    yardsticks: tuple[Yardstick, ...] = ()
+    headroom: tuple[Headroom, ...] = ()
+    fixes: tuple[Fix, ...] = ()
+    slices: tuple[Slice, ...] = ()
+    variations: tuple[Variation, ...] = ()
+    adjusted: tuple[Adjusted, ...] = ()
+    analysis: Diagnosis | None = None
+    # The command that gave this result, as a list of arguments.
+    command: tuple[str, ...] = ()
     inputs: tuple[Input, ...] = ()
     warnings: tuple[Notice, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Errors(Comparison):
+    """A comparison that is shown with its error analysis first."""
+
+    schema: ClassVar[str] = "nofluke.errors/1"
