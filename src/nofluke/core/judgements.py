@@ -1,0 +1,113 @@
+"""What people, or models, said about items: one entry a judgement, and none for a gap."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+
+from nofluke.core.arrays import Bools, Floats, Ints, encode
+from nofluke.core.notices import Notice
+
+# The value of a judgement of each kind:
+#   labels        str
+#   label_sets    frozenset[str]; the empty set is an answer
+#   ratings       float
+#   tags          tuple[str, ...], a tag for each token
+#   spans         frozenset[(start, end, type)], in code points; the empty set is an answer
+#   dependencies  tuple[(head, relation), ...], one for each word
+#   preferences   Preference
+#   best_worst    BestWorst
+Kind = Literal[
+    "labels", "label_sets", "ratings", "tags", "spans", "dependencies", "preferences", "best_worst"
+]
+Winner = Literal["left", "right", "tie"]
+
+
+class Preference(NamedTuple):
+    """Two systems, on the sides where the annotator saw them, and the side that won."""
+
+    left: str
+    right: str
+    winner: Winner
+
+
+class BestWorst(NamedTuple):
+    """The options in the order shown, and the two that were picked."""
+
+    options: tuple[str, ...]
+    best: str
+    worst: str
+
+
+class Judgement(NamedTuple):
+    item: str
+    annotator: str
+    value: Any
+    seconds: float | None = None
+    # Whose output for the item was judged, where several systems' outputs were.
+    system: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Judgements:
+    """`item`, `annotator`, `values`, `seconds` and `systems` have an entry for each judgement.
+
+    `item` and `annotator` are positions in `items` and `annotators`, all of which are in use.
+    """
+
+    kind: Kind
+    items: list[str]
+    annotators: list[str]
+    item: Ints
+    annotator: Ints
+    values: list[Any]
+    # NaN where the time was not recorded.
+    seconds: Floats | None = None
+    systems: list[str] | None = None
+    # By item. Each may lack some items.
+    texts: Mapping[str, str] = field(default_factory=dict)
+    tokens: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    documents: Mapping[str, str] = field(default_factory=dict)
+    # By item: the known answers of test questions, and the answers that an adjudicator settled.
+    gold: Mapping[str, Any] = field(default_factory=dict)
+    adjudicated: Mapping[str, Any] = field(default_factory=dict)
+    # The labels or scale points on offer, in order, where the source declares them.
+    scale: tuple[str, ...] = ()
+    # False where the source does not say who judged, and annotators are mere slots.
+    identified: bool = True
+    source: str = "judgements"
+    format: str = "python"
+    notices: Sequence[Notice] = ()
+
+    @classmethod
+    def of(cls, kind: Kind, judgements: Iterable[Judgement], **context: Any) -> Self:
+        """From single judgements. `context` gives the fields from `texts` on."""
+        rows = list(judgements)
+        item, items = encode(row.item for row in rows)
+        annotator, annotators = encode(row.annotator for row in rows)
+        if any(row.seconds is not None for row in rows):
+            context["seconds"] = np.array([row.seconds for row in rows], float)
+        if any(row.system is not None for row in rows):
+            context["systems"] = [row.system or "" for row in rows]
+        values = [row.value for row in rows]
+        return cls(kind, items, annotators, item, annotator, values, **context)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def where(self, kept: Bools) -> Self:
+        """Only these judgements, without the items and annotators that are left with none."""
+        rows = np.flatnonzero(kept).tolist()
+        items, item = np.unique(self.item[kept], return_inverse=True)
+        annotators, annotator = np.unique(self.annotator[kept], return_inverse=True)
+        return replace(
+            self,
+            items=[self.items[i] for i in items.tolist()],
+            annotators=[self.annotators[i] for i in annotators.tolist()],
+            item=item,
+            annotator=annotator,
+            values=[self.values[row] for row in rows],
+            seconds=None if self.seconds is None else self.seconds[kept],
+            systems=None if self.systems is None else [self.systems[row] for row in rows],
+        )
