@@ -1,0 +1,1 @@
+"""Audits of data sets: leakage, balance and shift."""

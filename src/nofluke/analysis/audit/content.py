@@ -1,0 +1,123 @@
+"""What the items of any table say, and how they are labelled."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from nofluke.analysis.audit.words import as_text
+from nofluke.core.errors import InputError
+from nofluke.evaluation.align import filled_length
+from nofluke.evaluation.tasks.cells import profile
+from nofluke.evaluation.tasks.tagging import group_token_rows
+from nofluke.formats import table as names
+from nofluke.formats.bracketed import parse_tree
+from nofluke.formats.cells import is_scalar
+from nofluke.formats.items import Items, gold_items, id_column, is_prose
+from nofluke.formats.table import Table
+
+WORD_COLUMNS = {"form": 1, "lemma": 2, "upos": 3, "xpos": 4, "feats": 5, "deprel": 7}
+_WORD_LINE = re.compile(r"^\d+\t.*", re.MULTILINE)
+_TEXT = ("text", "sentence", *names.TOKENS, *names.INPUT, "prompt")
+_PAIRS = (("premise", "hypothesis"), ("sentence1", "sentence2"), ("question1", "question2"))
+
+
+def word_column(sentences: Sequence[str], name: str) -> list[list[str]]:
+    """One column of CoNLL-U sentences, without multiword tokens and empty nodes."""
+    field = WORD_COLUMNS[name]
+    try:
+        return [[line.split("\t")[field] for line in _WORD_LINE.findall(s)] for s in sentences]
+    except IndexError:
+        raise InputError(f"a word of the CoNLL-U file has no {name}", "Give ten columns.") from None
+
+
+def whole_items(table: Table) -> Table:
+    """A row for each item: token rows joined into sentences, trailing empty lines dropped."""
+    if table.matching(("token", "word")) and table.matching((*names.SENTENCE, "sentence")):
+        table = group_token_rows(gold_items(table, None, None)).table
+    column = next(iter(table.columns))
+    length = filled_length(Items(table, column, table.columns[column]))
+    return table if length == len(table) else take_rows(table, range(length))
+
+
+def take_rows(table: Table, rows: Sequence[int]) -> Table:
+    columns = {name: [cells[row] for row in rows] for name, cells in table.columns.items()}
+    lines = [row + 1 if table.lines is None else table.lines[row] for row in rows]
+    return replace(table, columns=columns, lines=lines)
+
+
+def _sample(cells: list[Any]) -> list[Any]:
+    return [cell for cell in cells[:: len(cells) // 1_000 + 1] if cell not in (None, "")]
+
+
+def are_classes(cells: list[Any]) -> bool:
+    """Whether the cells are a few labels that keep coming back, and not texts or numbers."""
+    seen = profile(_sample(cells))
+    return seen is not None and seen.label_like and (seen.distinct_share <= 0.5 or seen.count < 20)
+
+
+def _are_texts(cells: list[Any]) -> bool:
+    sample = _sample(cells)
+    if not sample or not all(isinstance(cell, str) for cell in sample):
+        return False
+    seen = profile(sample)
+    return is_prose(sample) or not (seen is None or seen.label_like)
+
+
+def text_columns(table: Table, asked: Sequence[str] = ()) -> list[str]:
+    if asked:
+        return [table.require(name) for name in asked]
+    if "tokens" in table.roles:
+        return [table.roles["tokens"]]
+    for pair in _PAIRS:
+        if len(found := table.matching(pair)) == 2:
+            return found
+    if found := table.matching(_TEXT):
+        return found[:1]
+    answers = table.matching(names.GOLD + names.EITHER + names.PREDICTION)
+    prose = [name for name, cells in table.columns.items() if _are_texts(cells)]
+    return [name for name in prose if name not in answers] or prose[:1]
+
+
+def texts_of(table: Table, asked: Sequence[str] = ()) -> list[Any] | None:
+    """Each item's input, as a string or a list of tokens; None where the table has only labels."""
+    if table.format == "conllu":
+        return word_column(table.columns["words"], "form")
+    if table.format == "trees":
+        return [
+            parse_tree(tree, lambda row=row: table.place(row)).words  # type: ignore[misc]
+            for row, tree in enumerate(table.columns["1"])
+        ]
+    columns = [table.columns[name] for name in text_columns(table, asked)]
+    if len(columns) > 1:
+        return list(map(as_text, zip(*columns, strict=True)))
+    return columns[0] if columns else None
+
+
+def answers_of(
+    table: Table, asked: str | None, asked_id: str | None, texts: Sequence[str] = ()
+) -> list[Any] | None:
+    """Each item's gold answer; None where the table holds only the texts."""
+    if table.format == "conllu":
+        return word_column(table.columns["words"], asked if asked in WORD_COLUMNS else "upos")
+    inputs = text_columns(table, texts)
+    if asked is None and set(table.columns) <= {*inputs, id_column(table, asked_id)}:
+        return None
+    try:
+        gold = gold_items(table, asked, asked_id)
+    except InputError:
+        if asked is None:
+            return None
+        raise
+    return None if gold.column in inputs else gold.values
+
+
+def are_tags(cells: list[Any]) -> bool:
+    """Whether each item has a list of labels: one for each token, or a set."""
+    sample = _sample(cells)
+    flat = [tag for cell in sample if isinstance(cell, list) for tag in cell]
+    return (
+        all(isinstance(cell, list) for cell in sample)
+        and all(map(is_scalar, flat))
+        and are_classes(flat)
+    )
