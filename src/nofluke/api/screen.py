@@ -32,7 +32,7 @@ def _present(codes: Any, offsets: Any, names: Sequence[str]) -> Columns:
     return Columns(matrix, names, np.ones(len(names), bool))
 
 
-def _words(cells: list[Any]) -> Columns:
+def _words(cells: Sequence[Any]) -> Columns:
     sizes = []
 
     def distinct(text: Any) -> dict[str, None]:

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from nofluke.core.packed import Packed
+
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
@@ -19,6 +21,9 @@ Key = TypeVar("Key", bound=Hashable)
 
 def encode(values: Iterable[Key]) -> tuple[Ints, list[Key]]:
     """Integer codes in order of first appearance, and the value of each code."""
+    if isinstance(values, Packed):
+        numbers, distinct = values.numbered
+        return numbers.copy(), list(distinct)  # type: ignore[arg-type]
     codes: defaultdict[Key, int] = defaultdict(count().__next__)
     return np.fromiter(map(codes.__getitem__, values), np.int32), list(codes)
 

@@ -1,7 +1,8 @@
 """Warnings that travel with a result, and the phrases that messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,8 @@ def quoted(value: object, width: int = 50) -> str:
 
 def listed(values: Iterable[object], most: int = 5, *, quote: bool = True) -> str:
     """`'a', 'b' and 3 more`."""
-    everything = list(values)
-    shown = [quoted(value) if quote else str(value) for value in everything[:most]]
+    everything = values if isinstance(values, Sequence) else list(values)
+    shown = [quoted(value) if quote else str(value) for value in islice(everything, most)]
     if len(everything) > most:
         shown.append(f"{len(everything) - most:,} more")
     if len(shown) < 2:

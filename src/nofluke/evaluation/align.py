@@ -1,6 +1,6 @@
 """Putting each system's items in gold's order: by id where both have ids, else by position."""
 
-from collections import Counter
+from array import array
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,9 +9,10 @@ import numpy as np
 
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, counted, listed, quoted
+from nofluke.core.packed import Packed
 from nofluke.evaluation.options import Reading
 from nofluke.formats import table as names
-from nofluke.formats.cells import is_scalar, spell
+from nofluke.formats.cells import as_keys, is_scalar, spell
 from nofluke.formats.items import Items
 from nofluke.formats.table import fold
 
@@ -21,44 +22,60 @@ _DRIFT_ITEMS = 200_000
 Aligned = tuple[Items, list[Items], list[Notice]]
 
 
-def unique_ids(items: Items) -> list[str] | None:
-    ids = items.ids()
-    if ids is None:
-        return None
+def _check_ids(items: Items) -> None:
+    ids = items.keys
     if "" in ids:
-        raise InputError(f"{items.place(ids.index(''))}: the id is empty", "Give each row an id.")
-    if len(set(ids)) < len(ids):
-        repeated = [key for key, count in Counter(ids).items() if count > 1]
-        second = ids.index(repeated[0], ids.index(repeated[0]) + 1)
         raise InputError(
-            f"{items.place(second)}: duplicate id {listed(repeated)}",
+            f"{items.place(int(ids.sizes.argmin()))}: the id is empty", "Give each row an id."
+        )
+    codes, distinct = ids.numbered
+    if len(distinct) < len(ids):
+        repeated = np.flatnonzero(np.bincount(codes) > 1)
+        second = int(np.flatnonzero(codes == repeated[0])[1])
+        raise InputError(
+            f"{items.place(second)}: duplicate id {listed(distinct.take(repeated))}",
             f"Keep one row for each id. If column {items.id_column!r} is not the items' id, name",
             "the right one with --id-column, or match by position with --id-column none.",
         )
-    return ids
 
 
-def _join(gold: Items, gold_ids: list[str], output: Items, ids: list[str], lenient: bool) -> Items:
-    if ids == gold_ids:
+def unique_ids(items: Items) -> list[str] | None:
+    if items.id_column is not None:
+        _check_ids(items)
+    return items.ids()
+
+
+def _join(gold: Items, output: Items, lenient: bool) -> Items:
+    _check_ids(gold)
+    if output.keys == gold.keys:
         return output
-    row_of = {key: row for row, key in enumerate(ids)}
-    known = set(gold_ids)
-    extra = [key for key in ids if key not in known]
-    missing = [key for key in gold_ids if key not in row_of]
+    # Gold's ids are distinct and come first, so each one's code is its position.
+    item = Packed.joined([gold.keys, output.keys]).numbered[0][len(gold) :]
+    if len(item) and ("" in output.keys or np.bincount(item).max() > 1):
+        _check_ids(output)
+    known = item < len(gold)
+    rows = np.full(len(gold), -1, np.int64)
+    rows[item[known]] = np.flatnonzero(known)
+    extra, missing = (
+        output.keys.take(np.flatnonzero(~known)),
+        gold.keys.take(np.flatnonzero(rows < 0)),
+    )
     lacks = f"lacks {counted(len(missing), 'item')} of {gold.source}: id {listed(missing)}"
     if extra:
         raise InputError(
-            f"{output.place(row_of[extra[0]])}: {counted(len(extra), 'extra item')} that "
+            f"{output.place(int(known.argmin()))}: {counted(len(extra), 'extra item')} that "
             f"{gold.source} lacks: id {listed(extra)}",
             f"It also {lacks}." if missing else "",
             "Check that both files are for the same test set and spell ids alike.",
         )
-    if missing and not lenient:
+    if not missing:
+        return output.reordered(array("q", rows.tobytes()))
+    if not lenient:
         raise InputError(f"{output.source} {lacks}", MISSING_HINT)
-    return output.reordered([row_of.get(key) for key in gold_ids])
+    return output.reordered([None if row < 0 else row for row in rows.tolist()])
 
 
-def _drift_point(longer: list[Any], shorter: list[Any]) -> int | None:
+def _drift_point(longer: Sequence[Any], shorter: Sequence[Any]) -> int | None:
     """The item after which the two fit better shifted than side by side, if there is one."""
     n, gap = len(shorter), len(longer) - len(shorter)
     if not 0 < n <= _DRIFT_ITEMS:
@@ -121,6 +138,8 @@ def _check_same_texts(gold: Items, output: Items) -> list[Notice]:
             or (gold.table.tasks == ("scores",) and name == gold.column)
         ):
             continue
+        if isinstance(cells := gold.aligned(name), Packed) and cells == output.aligned(twin):
+            continue
         pairs = list(zip(gold.beside(name), output.beside(twin), strict=True))
         differing = [
             i
@@ -158,21 +177,21 @@ def _shared_key(gold: Items, other: Items) -> tuple[str, str] | None:
             twin is None
             or name == gold.column
             or twin == other.column
-            or not is_scalar(gold.beside(name)[0])
+            or not is_scalar(gold.aligned(name)[0])
         ):
             continue
-        ours, its = (
-            [spell(c).strip() for c in side.beside(n)] for side, n in ((gold, name), (other, twin))
-        )
-        if ours != its and len(set(ours) - {""}) == len(ours) and set(ours) == set(its):
-            return name, twin
+        ours, its = as_keys(gold.aligned(name)), as_keys(other.aligned(twin))
+        if ours != its and "" not in ours and len(ours.numbered[1]) == len(ours):
+            codes = Packed.joined([ours, its]).numbered[0]
+            if (np.bincount(codes) == 2).all():
+                return name, twin
     return None
 
 
 def line_up(gold: Items, other: Items, lenient: bool = False) -> Items:
     """`other` in gold's order."""
     if _have_same_ids(gold, other):
-        return _join(gold, unique_ids(gold) or [], other, unique_ids(other) or [], lenient)
+        return _join(gold, other, lenient)
     if key := _shared_key(gold, other):
         return line_up(replace(gold, id_column=key[0]), replace(other, id_column=key[1]), lenient)
     if len(other) > len(gold):
@@ -190,7 +209,8 @@ def align(
     lenient = reading.missing == "wrong"
     count = max(filled_length(gold), min(map(len, [gold, *outputs])) if keep_empty else 0)
     gold = gold.first(count) if count < len(gold) else gold
-    gold_ids = unique_ids(gold)
+    if gold.id_column is not None:
+        _check_ids(gold)
     if None in gold.values:
         raise InputError(
             f"{gold.place(gold.values.index(None))}: gold has no value",
@@ -201,12 +221,16 @@ def align(
         output = line_up(gold, output, lenient)
         if count := output.values.count(None):
             absent = [i for i, value in enumerate(output.values) if value is None]
-            which = f"id {listed(gold_ids[i] for i in absent)}" if gold_ids else ""
+            which = (
+                f"id {listed(gold.keys.take(np.array(absent)))}"
+                if gold.id_column is not None
+                else ""
+            )
             which = which or f"item {listed((i + 1 for i in absent), quote=False)}"
             if not lenient:
                 raise InputError(f"{output.place(absent[0])}: no output for {which}", MISSING_HINT)
             message = f"{output.source} lacks {counted(count, 'item')} ({which}), scored as wrong."
-            if not (gold_ids and output.id_column) and output.rows is not None:
+            if None in (gold.id_column, output.id_column) and output.rows is not None:
                 message += " With no ids to go by, they were taken to be the last ones."
             notices.append(Notice("missing-items", message))
         if output.table is not gold.table:

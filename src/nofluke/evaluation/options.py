@@ -70,7 +70,9 @@ def check_whole(name: str, value: object, least: int, most: int) -> None:
 def check_random(seed: int, resamples: int | None) -> None:
     check_whole("seed", seed, 0, 2**63 - 1)
     if resamples is not None:
-        check_whole("resamples", resamples, 1, limits.MAX_RESAMPLES)
+        if isinstance(resamples, numbers.Integral) and resamples > limits.RESAMPLES.value:
+            raise limits.RESAMPLES.passed(f"{resamples:,} is")
+        check_whole("resamples", resamples, 1, limits.RESAMPLES.value)
 
 
 @dataclass(frozen=True)

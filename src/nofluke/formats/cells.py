@@ -12,17 +12,29 @@ import numpy as np
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import InputError
 from nofluke.core.notices import quoted
+from nofluke.core.packed import Column, Packed
 
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _OUTCOMES = dict.fromkeys(("true", "yes", "pass", "passed", "correct"), 1.0)
 _OUTCOMES |= dict.fromkeys(("false", "no", "fail", "failed", "incorrect", "wrong"), 0.0)
 _CONTAINERS = (list, tuple, dict, set, frozenset)
+_BLOCK = 100_000
 _ABSENT = ("", "na", "n/a", "#n/a", "nan", "none", "null")
 
 
 def is_scalar(cell: Any) -> bool:
     return not isinstance(cell, _CONTAINERS)
+
+
+def types_of(cells: Sequence[Any]) -> set[type]:
+    if isinstance(cells, Column):
+        return set(map(type, cells[:1]))
+    return set(map(type, cells))
+
+
+def are_scalars(cells: Sequence[Any]) -> bool:
+    return not any(issubclass(kind, _CONTAINERS) for kind in types_of(cells))
 
 
 def spell(cell: Any) -> str:
@@ -32,6 +44,17 @@ def spell(cell: Any) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return "" if cell is None else str(cell)
+
+
+def as_keys(cells: Sequence[Any]) -> Packed:
+    """Each cell spelled and without spaces around it, as ids are compared."""
+    if isinstance(cells, Packed):
+        ends = (cells.buffer[at] for at in (cells.starts, cells.ends - 1))
+        # No visible ASCII character is a space.
+        if all(((end > 32) & (end < 128)).all() for end in ends):
+            return cells
+    parts = (cells[start : start + _BLOCK] for start in range(0, len(cells) or 1, _BLOCK))
+    return Packed.joined([Packed.of([spell(cell).strip() for cell in part]) for part in parts])
 
 
 def listed_in(cell: Any) -> Any:
@@ -75,6 +98,7 @@ def to_numbers(
     cells: Sequence[Any], place: Callable[[int], str], *, decimal_comma: bool = False
 ) -> Floats:
     """Finite numbers, with NaN for absent ones. Pass and fail are 1 and 0."""
+    cells = cells[:] if isinstance(cells, Column) else cells
     try:
         quick = np.array(cells, float)
         # NumPy would also take `1_0`.

@@ -3,11 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, chain
+from typing import Any
 
+import numpy as np
+
+from nofluke.core.arrays import Ints, encode
+from nofluke.core.nested import Nested, words_of
 from nofluke.core.notices import Notice, counted
+from nofluke.core.packed import Packed
 from nofluke.formats.format import Format, Match
-from nofluke.formats.source import Source, split_columns
+from nofluke.formats.source import Source
 from nofluke.formats.table import Table, is_heading, numbered
 
 _BLANK_LINE = re.compile(r"\n[ \t]+(?=\n|$)")
@@ -15,6 +20,7 @@ _COMMENT = re.compile(r"# ?(newdoc|newpar|id \S+\s+\w+=|[\w.-]+ ?= ?\S)")
 _FIELD_BREAK = re.compile("[ \t]+")
 _SPAN_TAG = re.compile(r"O|[BIESLUM][-_]\S+")
 _DOCUMENT_START = "-DOCSTART-"
+_NO_TOKEN = re.compile(f"{_DOCUMENT_START}|{_COMMENT.pattern}")
 _SUFFIXES = (".conll", ".bio", ".iob", ".iob2", ".bioes")
 
 
@@ -39,26 +45,47 @@ def _fields(line: str, width: int) -> list[str]:
     return _FIELD_BREAK.split(line.strip(" \t"))
 
 
-def _columns(
-    source: Source, sentences: list[str], lines: list[int], width: int
-) -> list[list[list[str]]]:
-    """For each column, each sentence's fields."""
-    columns = split_columns("\n".join(sentences), width)
-    if columns is None:
-        rows = []
-        for first, sentence in zip(lines, sentences, strict=True):
-            for number, text in enumerate(sentence.split("\n"), first):
-                rows.append(_fields(text, width))
-                if len(rows[-1]) != width:
-                    raise source.error(
-                        number,
-                        f"{counted(len(rows[-1]), 'column')}, but most lines have {width}",
-                        "Give each token every column, and leave an empty line between sentences.",
-                    )
-        columns = [[row[i] for row in rows] for i in range(width)]
-    ends = list(accumulate(sentence.count("\n") + 1 for sentence in sentences))
-    pieces = list(map(slice, [0, *ends], ends))
-    return [list(map(column.__getitem__, pieces)) for column in columns]
+def _token_lines(lines: Nested) -> tuple[Ints, Ints, Ints]:
+    """The lines that hold tokens; where each sentence starts among them; and its document."""
+    words, filled = lines.flat, np.diff(lines.offsets) > 0
+
+    def line(number: int) -> str:
+        first, last = lines.offsets[number], lines.offsets[number + 1] - 1
+        return words.data[words.starts[first] : words.ends[last]].decode()
+
+    def openings() -> Ints:
+        return np.flatnonzero(np.diff(filled.view(np.int8), prepend=np.int8(0)) == 1)
+
+    documents = []
+    starts = openings()
+    marked = np.isin(words.buffer[words.starts[lines.offsets[starts]]], list(b"#-"))
+    for number in starts[marked].tolist():
+        while number < len(filled) and filled[number] and _NO_TOKEN.match(text := line(number)):
+            documents += [number] if text.startswith((_DOCUMENT_START, "# newdoc")) else []
+            filled[number] = False
+            number += 1
+    if filled.any() and all(map(is_heading, lines[int(filled.argmax())])):
+        filled[filled.argmax()] = False
+    kept, starts = np.flatnonzero(filled), openings()
+    offsets = np.append(kept.searchsorted(starts), len(kept))
+    return kept, offsets, np.searchsorted(documents, starts)
+
+
+def _columns(source: Source, lines: Nested, kept: Ints, width: int) -> list[Packed]:
+    if (np.diff(lines.offsets)[kept] == width).all():
+        if len(lines.flat) == width * len(kept):
+            return [lines.flat.take(slice(i, None, width)) for i in range(width)]
+        return [lines.flat.take(lines.offsets[kept] + i) for i in range(width)]
+    texts = source.lines()
+    rows = [_fields(texts[number], width) for number in kept.tolist()]
+    for number, row in zip(kept.tolist(), rows, strict=True):
+        if len(row) != width:
+            raise source.error(
+                number + 1,
+                f"{counted(len(row), 'column')}, but most lines have {width}",
+                "Give each token every column, and leave an empty line between sentences.",
+            )
+    return [Packed.of([row[i] for row in rows]) for i in range(width)]
 
 
 def _sample(source: Source) -> tuple[list[list[str]], int, float]:
@@ -68,42 +95,41 @@ def _sample(source: Source) -> tuple[list[list[str]], int, float]:
     return [row for row in rows if len(row) == width], width, count / max(len(rows), 1)
 
 
-def _same_tag_set(first: list[list[str]], second: list[list[str]]) -> bool:
+def _same_tag_set(first: Nested, second: Nested) -> bool:
     """Whether two columns are gold and predicted tags, as in conlleval's input."""
-    left, right = (Counter(chain.from_iterable(c[:: len(c) // 500 + 1])) for c in (first, second))
+    sample = slice(None, None, len(first) // 500 + 1)
+    left, right = (_tally(column.take(sample).flat) for column in (first, second))
     if set(left) == {"O"} or set(right) == {"O"}:
         return all(map(_SPAN_TAG.fullmatch, left | right))
     left.pop("O", None)
     return sum(count for tag, count in left.items() if tag in right) > left.total() / 4
 
 
+def _tally(cells: Packed) -> Counter[str]:
+    codes, values = encode(cells)
+    return Counter(dict(zip(values, np.bincount(codes).tolist(), strict=True)))
+
+
+def _only_placeholders(cells: Packed) -> bool:
+    return bool((cells.sizes == 1).all()) and set(_tally(cells)) <= {"-", "_"}
+
+
 def read(source: Source) -> Table:
     width = _sample(source)[1]
-    sentences: list[str] = []
-    lines, documents, document = [], [], 0
-    for line, block in blocks(source.text):
-        while block.startswith(_DOCUMENT_START) or (block[:1] == "#" and _COMMENT.match(block)):
-            document += block.startswith((_DOCUMENT_START, "# newdoc"))
-            block, line = block.partition("\n")[2], line + 1
-        if block and not sentences and all(map(is_heading, block.partition("\n")[0].split())):
-            block, line = block.partition("\n")[2], line + 1
-        if block:
-            sentences.append(block)
-            lines.append(line)
-            documents.append(document)
-    columns = numbered(_columns(source, sentences, lines, width) if sentences else ())
-    if not columns:
+    by_line = words_of(source.utf8)
+    kept, offsets, documents = _token_lines(by_line)
+    if not (len(kept) and width):
         return Table(source.name, "conll", {})
+    fields = _columns(source, by_line, kept, width)
+    columns: dict[str, Any] = numbered(Nested(cells, offsets) for cells in fields)
     # Columns of mere placeholders may follow the tags.
-    while width > 2 and all(set(fields) <= {"-", "_"} for fields in columns[str(width)]):
+    while width > 2 and _only_placeholders(fields[width - 1]):
         width -= 1
     last, notices = str(width), []
     roles = {"gold": last, "prediction": last}
     if width > 1 and _same_tag_set(columns[str(width - 1)], columns[last]):
         roles["gold"] = str(width - 1)
-        before, after = (
-            sum(len(s) - s.count("O") for s in columns[n]) for n in (roles["gold"], last)
-        )
+        before, after = (len(kept) - _tally(cells)["O"] for cells in fields[width - 2 : width])
         if after < before / 4:
             message = (
                 f"{source.name}: columns {width - 1} and {width} were read as gold and "
@@ -112,13 +138,13 @@ def read(source: Source) -> Table:
                 f"--prediction-column {width - 1}."
             )
             notices.append(Notice("task-assumed", message))
-    if roles["gold"] != "1" and sentences:
+    if roles["gold"] != "1":
         numbers_first = width > 2 and all(field.isdigit() for field in columns["1"][0])
         roles["tokens"] = "2" if numbers_first and roles["gold"] != "2" else "1"
-    if len(set(documents)) > 1:
-        columns["document"] = documents
+    if documents[0] != documents[-1]:
+        columns["document"] = documents.tolist()
         roles["document"] = "document"
-    tasks = ("spans", "labels")
+    tasks, lines = ("spans", "labels"), (kept[offsets[:-1]] + 1).tolist()
     return Table(
         source.name, "conll", columns, lines, named=False, roles=roles, tasks=tasks, notices=notices
     )

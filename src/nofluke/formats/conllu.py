@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from nofluke.core.arrays import Bools, Ints, encode, offsets_of, owners
+from nofluke.core.arrays import Bools, Ints, encode, lengths_of, offsets_of, owners
 from nofluke.core.errors import InputError
+from nofluke.core.nested import fields_of
 from nofluke.core.notices import counted, quoted
+from nofluke.core.packed import to_bytes
 from nofluke.core.shapes import NO_HEAD, ROOT
 from nofluke.formats.conll import blocks
 from nofluke.formats.format import Format, Match
 from nofluke.formats.items import Items
-from nofluke.formats.source import Source, split_columns
+from nofluke.formats.source import Source
 from nofluke.formats.table import Table
 
 _WORD_LINE = re.compile(
@@ -74,16 +76,15 @@ class _Lines:
         self.sentence = owners(self.offsets)
         starts = np.asarray(items.table.lines) - self.offsets[:-1]
         self.numbers = starts[self.sentence] + np.arange(len(self.sentence))
-        text = "\n".join(items.values)
+        fields = fields_of(to_bytes("\n".join(items.values)), "\t")
         width = 8 if items.values[0].partition("\n")[0].count("\t") == 7 else 10
-        columns = split_columns(text, width, "\t")
-        if columns is None:
-            widths = np.array([line.count("\t") + 1 for line in text.split("\n")])
+        widths = np.diff(fields.offsets)
+        if (widths != width).any():
             row = int(np.argmax(widths != width))
             raise self.error(
                 row, f"{counted(widths[row], 'column')}, not {width}", "Part them with tabs."
             )
-        self.columns = columns
+        self.columns = [fields.flat.take(slice(i, None, width)) for i in range(width)]
 
     def error(self, row: int, problem: str, *advice: str) -> InputError:
         return InputError(f"{self.source}, line {self.numbers[row]:,}: {problem}", *advice)
@@ -148,19 +149,16 @@ def parse(items: Items) -> Treebank:
     multiword = depth > 0
     tokens = np.sort(np.append(ranges, words[~multiword]))
 
-    forms = lines.columns[1]
-    bare = _SPACES.sub("", "\t".join(forms)).split("\t")
-    surface = [bare[row] for row in tokens.tolist()]
-    lengths = np.fromiter(map(len, surface), np.int64)
+    form, spelled = encode(lines.columns[1])
+    bare = _SPACES.sub("", "\t".join(spelled)).split("\t")
+    spellings = np.array(bare + spelled, object)
+    lengths = lengths_of(bare)[form[tokens]]
     lines.require(lengths > 0, tokens, 0, "word {} has an empty form")
     token_offsets = offsets_of(lengths)
     coded = {name: encode(lines.columns[column]) for name, column in _COLUMNS.items()}
     return Treebank(
-        "".join(surface),
-        [
-            (forms if inner else bare)[row]
-            for row, inner in zip(words.tolist(), multiword.tolist(), strict=True)
-        ],
+        "".join(spellings[form[tokens]].tolist()),
+        spellings[form[words] + len(bare) * multiword].tolist(),
         {name: (codes[words], strings) for name, (codes, strings) in coded.items()},
         _heads(lines, words, numbers),
         lines.sentence[words],

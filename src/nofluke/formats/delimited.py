@@ -4,11 +4,13 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, repeat
 
 from nofluke.core.notices import Notice, quoted
+from nofluke.formats.batches import batches
 from nofluke.formats.format import Format, Match
-from nofluke.formats.grid import MAX_TITLE_ROWS, names_columns, table_from_rows
+from nofluke.formats.grid import MAX_TITLE_ROWS, Batch, names_columns, table_from_rows
 from nofluke.formats.source import Source
 from nofluke.formats.table import Table, is_heading
 
@@ -61,74 +63,90 @@ def _separator(source: Source) -> str | None:
     return max(shares, key=shares.__getitem__, default=None)
 
 
-def _split_on_tabs(source: Source) -> list[list[str]] | None:
-    """Each line as a row, unless quotes are in use to hold tabs or line breaks."""
-    rows = [line.split("\t") for line in source.lines()]
+def _tab_rows(source: Source) -> Iterator[list[str]]:
+    return map(str.split, source.each_line(), repeat("\t"))
+
+
+def _quotes_fields(source: Source) -> bool:
+    """Whether a TSV file's quotes are in use to hold tabs or line breaks, and are not just text."""
     if '"' not in source.text:
-        return rows
-    widths = {len(row) for row in rows[MAX_TITLE_ROWS:] or rows if any(row)}
-    with_quotes = [cell for row in rows for cell in row if '"' in cell]
-    if all(map(_QUOTED.fullmatch, with_quotes)):
-        # A writer quotes a field that holds a quote, or else a whole column.
-        escaped = any('""' in cell[1:-1] for cell in with_quotes)
-        if escaped or len(with_quotes) >= sum(map(any, rows)):
-            return None
-    elif len(widths) > 1:
-        return None
-    return rows
+        return False
+    with_quotes = (cell for row in _tab_rows(source) for cell in row if '"' in cell)
+    count, escaped = 0, False
+    for cell in with_quotes:
+        if not _QUOTED.fullmatch(cell):
+            start = MAX_TITLE_ROWS if len(source.head) > MAX_TITLE_ROWS else 0
+            return len(set(map(len, filter(any, islice(_tab_rows(source), start, None))))) > 1
+        count, escaped = count + 1, escaped or '""' in cell[1:-1]
+    # A writer quotes a field that holds a quote, or else a whole column.
+    return escaped or count >= sum(map(any, _tab_rows(source)))
 
 
-def _parse(source: Source, separator: str) -> tuple[list[list[str]], list[int]]:
-    # The csv module takes any CR for a line end, so one inside a field goes in disguise.
-    text = source.text.replace("\r", "\x00")
+def _numbered(rows: Iterable[list[str]]) -> Iterator[Batch]:
+    line = 1
+    for batch in batches(rows):
+        yield batch, range(line, line + len(batch))
+        line += len(batch)
+
+
+def _parse(source: Source, separator: str) -> Iterator[Batch]:
+    text = source.text
     padded = text.count(separator + " ") == text.count(separator)
-    stream = io.StringIO(text, newline="\n")
-    reader = csv.reader(stream, delimiter=separator, strict=True, skipinitialspace=padded)
-    rows, starts = [], [1]
-    try:
+    # The csv module takes any CR for a line end, so one inside a field goes in disguise.
+    streams = (io.StringIO(part.replace("\r", "\x00"), "\n") for part in source.stretches())
+    reader = csv.reader(
+        chain.from_iterable(streams), delimiter=separator, strict=True, skipinitialspace=padded
+    )
+    starts = [1]
+
+    def rows() -> Iterator[list[str]]:
         for row in reader:
-            rows.append(row)
             starts.append(reader.line_num + 1)
+            yield row
+
+    disguised = "\r" in text
+    try:
+        for batch in batches(rows()):
+            if disguised:
+                batch = [[cell.replace("\x00", "\r") for cell in row] for row in batch]
+            yield batch, starts[:-1]
+            del starts[:-1]
     except csv.Error:
         raise source.error(
             starts[-1],
             "a quoted field is not closed properly",
             'End the field with a quote, and write a quote inside it twice, as in "a ""b"" c".',
         ) from None
-    if "\x00" in text:
-        rows = [[cell.replace("\x00", "\r") for cell in row] for row in rows]
-    return rows, starts[:-1]
 
 
-def _one_column(source: Source) -> list[list[str]]:
-    lines = source.lines()
-    return [[x[1:-1].replace('""', '"') if _QUOTED.fullmatch(x) else x] for x in lines]
+def _lone_cell(line: str) -> list[str]:
+    return [line[1:-1].replace('""', '"') if _QUOTED.fullmatch(line) else line]
 
 
 def read(source: Source) -> Table:
     separator = _separator(source)
-    rows: list[list[str]] | None = None
     if separator is None and any(line.count('"') % 2 for line in source.head if line[:1] == '"'):
         separator = "," if source.suffix == ".csv" else None
     if separator is None:
-        rows = _one_column(source)
-        if source.suffix not in (".csv", ".tsv") and is_heading(rows[0][0]):
+        found = _numbered(map(_lone_cell, source.each_line()))
+        heading = _lone_cell(source.head[0])[0]
+        if source.suffix not in (".csv", ".tsv") and is_heading(heading):
             message = (
-                f"{source.name}: the first line ({quoted(rows[0][0])}) was read as a header. "
+                f"{source.name}: the first line ({quoted(heading)}) was read as a header. "
                 "--format lines keeps it."
             )
             source.notices.append(Notice("header-assumed", message))
-    elif separator == "\t":
-        rows = _split_on_tabs(source)
-    lines: Sequence[int]
-    if rows is None:
-        rows, lines = _parse(source, separator or ",")
+    elif separator == "\t" and not _quotes_fields(source):
+        found = _numbered(_tab_rows(source))
     else:
-        lines = range(1, len(rows) + 1)
+        found = _parse(source, separator)
+    rows, lines = next(found)
     if _DECLARED.match(source.text):
         rows, lines = rows[1:], lines[1:]
     name = "tsv" if separator == "\t" else "csv"
-    return table_from_rows(source.name, name, rows, lines, decimal_comma=separator == ";")
+    return table_from_rows(
+        source.name, name, rows, lines, decimal_comma=separator == ";", later=found
+    )
 
 
 def _has_header(source: Source, separators: str) -> bool:

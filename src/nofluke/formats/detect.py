@@ -28,7 +28,7 @@ from nofluke.formats import (
 )
 from nofluke.formats.format import Format, Match
 from nofluke.formats.logs import log_table
-from nofluke.formats.source import Source, plain_name
+from nofluke.formats.source import Source, empty_file, plain_name
 from nofluke.formats.table import Table
 from nofluke.formats.values import table_from_value
 
@@ -68,10 +68,8 @@ def _choose(source: Source, asked: str | None, like: str | None) -> Format:
     for format in FORMATS:
         if format.binary and format.sniff(source):
             return format
-    if not source.text.strip() and not (like and source.text):
-        raise InputError(
-            f"{source.name} is empty", "Check that the step which writes it has finished."
-        )
+    if not source.text or (source.text.isspace() and not like):
+        raise empty_file(source.name)
     if asked is not None and not _BY_NAME[asked].binary:
         return _BY_NAME[asked]
     ranks: dict[Format, tuple[Match, bool]] = {}

@@ -1,15 +1,24 @@
 """The one table reader: rows of text cells, as spreadsheets save them, to a `Table`."""
 
+from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import starmap
+from operator import itemgetter
 
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, counted, quoted
+from nofluke.core.packed import Packed
+from nofluke.formats.batches import stacked
 from nofluke.formats.cells import looks_numeric, to_number
+from nofluke.formats.source import empty_file
 from nofluke.formats.table import Table, is_heading, numbered
 
 MAX_TITLE_ROWS = 10
 _SAMPLE_ROWS = 2_000
+
+# Rows, and the line where each starts.
+Batch = tuple[list[list[str]], Sequence[int]]
 
 
 def _filled(row: Sequence[str]) -> int:
@@ -68,6 +77,29 @@ def _title_rows(rows: Sequence[Sequence[str]]) -> int:
     return 0
 
 
+def _without_gaps(rows: list[list[str]], lines: Sequence[int]) -> Batch:
+    if all(rows) and all(map(str.strip, map(itemgetter(0), rows))):
+        return rows, lines
+    kept = [i for i, row in enumerate(rows) if row and (row[0].strip() or _filled(row))]
+    return [rows[i] for i in kept], [lines[i] for i in kept]
+
+
+def _cells(source: str, batch: Batch, width: int, top: int, row_word: str) -> list[list[str]]:
+    """The batch by column. `top` is the line of the table's first row, which sets the width."""
+    rows, lines = batch
+    if set(map(len, rows)) != {width}:
+        for row, line in zip(rows, lines, strict=True):
+            if len(row) < width or _filled(row[width:]):
+                raise InputError(
+                    f"{source}, {row_word} {line:,}: {counted(len(row), 'field')}, but "
+                    f"{row_word} {top:,} has {width}",
+                    "Give each row every field, and put quotes around one that holds the "
+                    "separator.",
+                    "If each line is one item and not a row of a table, pass --format lines.",
+                )
+    return [list(map(itemgetter(i), rows)) for i in range(width)]
+
+
 def table_from_rows(
     source: str,
     format: str,
@@ -76,17 +108,22 @@ def table_from_rows(
     *,
     row_word: str = "line",
     decimal_comma: bool = False,
+    later: Iterable[Batch] = (),
 ) -> Table:
+    """`rows` decide the layout; the batches of a large file's `later` rows follow it."""
     notices = []
-    if any(_filled(row) > 1 for row in rows[:_SAMPLE_ROWS]):
-        # With one column an empty row is an item; with several it is only a gap.
-        kept = [i for i, row in enumerate(rows) if row and (row[0].strip() or _filled(row))]
-        if len(kept) < len(rows):
-            rows, lines = [rows[i] for i in kept], [lines[i] for i in kept]
-    elif all(len(row) <= 1 for row in rows):
-        rows = [row or [""] for row in rows]
+    # With one column an empty row is an item; with several it is only a gap.
+    has_gaps = any(_filled(row) > 1 for row in rows[:_SAMPLE_ROWS])
+    is_single = all(len(row) <= 1 for row in rows)
+
+    def tidy(rows: list[list[str]], lines: Sequence[int]) -> Batch:
+        if has_gaps:
+            return _without_gaps(rows, lines)
+        return [row or [""] for row in rows] if is_single else rows, lines
+
+    rows, lines = tidy(rows, lines)
     if not any(map(_filled, rows)):
-        raise InputError(f"{source} is empty", "Check that the step which writes it has finished.")
+        raise empty_file(source)
     if titles := _title_rows(rows):
         if skipped := [cell for row in rows[:titles] for cell in row if cell.strip()]:
             message = f"{source}: {quoted(skipped[0])} above the header was read as a title."
@@ -94,24 +131,20 @@ def table_from_rows(
         rows, lines = rows[titles:], lines[titles:]
 
     first = rows[0]
-    width = len(first)
-    if set(map(len, rows)) != {width}:
-        for row, line in zip(rows, lines, strict=True):
-            if len(row) < width or _filled(row[width:]):
-                raise InputError(
-                    f"{source}, {row_word} {line:,}: {counted(len(row), 'field')}, but "
-                    f"{row_word} {lines[0]:,} has {width}",
-                    "Give each row every field, and put quotes around one that holds the "
-                    "separator.",
-                    "If each line is one item and not a row of a table, pass --format lines.",
-                )
+    width, top = len(first), lines[0]
+    opening = _cells(source, (rows, lines), width, top, row_word)
     # pandas leaves the heading of its index empty.
     indexed = width > 1 and first[0] == "" and all(row[0] for row in rows[1:_SAMPLE_ROWS])
     named = (
         (names_columns(first) if width > 1 else _is_named(rows)) or indexed or _stands_apart(rows)
     )
-    body = rows[1:] if named else rows
-    cells = [[row[i] for row in body] for i in range(width)]
+    parts: list[list[Sequence[str]]] = [[column[named:]] for column in opening]
+    lines, further = lines[named:], array("q")
+    for batch in starmap(tidy, later):
+        further.extend(batch[1])
+        for part, column in zip(parts, _cells(source, batch, width, top, row_word), strict=True):
+            part.append(Packed.of(column))
+    cells = [stacked(parts.pop(0)) for _ in range(width)]
     if named:
         if not names_columns(first) and not all(map(looks_numeric, cells[-1][:20])):
             message = f"{source}: the first row ({quoted(', '.join(first))}) was read as a header."
@@ -123,7 +156,7 @@ def table_from_rows(
         source,
         format,
         columns,
-        lines[1:] if named else lines,
+        array("q", lines) + further if further else lines,
         row_word,
         named,
         decimal_comma=decimal_comma,
@@ -131,8 +164,10 @@ def table_from_rows(
     )
 
 
-def _name_columns(source: str, header: list[str], cells: list[list[str]]) -> dict[str, list[str]]:
-    columns: dict[str, list[str]] = {}
+def _name_columns(
+    source: str, header: list[str], cells: list[Sequence[str]]
+) -> dict[str, Sequence[str]]:
+    columns = {}
     for heading, column in zip(header, cells, strict=True):
         name = heading.strip()
         if not name and not any(column):

@@ -1,14 +1,19 @@
 """Which column of a table holds the gold, the predictions and the ids."""
 
 import re
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, listed
+from nofluke.core.packed import Column, Packed
 from nofluke.formats import table as names
-from nofluke.formats.cells import is_scalar, looks_numeric, spell
+from nofluke.formats.cells import as_keys, is_scalar, looks_numeric, spell
 from nofluke.formats.table import Table, fold
 
 NO_COLUMN = "none"
@@ -18,6 +23,19 @@ _PREDICTED = re.compile(
 _ABOUT_A_PREDICTION = re.compile("prob|score|conf|logit|_id$|time|len")
 _SAMPLE = 1_000
 
+# The table row of each item; None for a missing item.
+Order = Sequence[int | None]
+
+
+def _picked(cells: Sequence[Any], rows: Order | slice) -> Sequence[Any]:
+    if isinstance(rows, slice):
+        return cells.take(rows) if isinstance(cells, Column) else cells[rows]
+    if isinstance(cells, Column):
+        if isinstance(rows, array) or None not in rows:
+            return cells.take(np.asarray(rows, np.int64))
+        cells = cells[:]
+    return [None if row is None else cells[row] for row in rows]
+
 
 @dataclass(frozen=True, eq=False)
 class Items:
@@ -25,10 +43,10 @@ class Items:
 
     table: Table
     column: str
-    values: list[Any]
+    values: Sequence[Any]
     id_column: str | None = None
-    # The table row of each item; None for a missing item. Absent where they are the same.
-    rows: Sequence[int | None] | None = None
+    # Absent where items and rows are the same.
+    rows: Order | None = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -43,37 +61,53 @@ class Items:
 
     def beside(self, column: str) -> list[Any]:
         """Another column of the table, in the items' order."""
-        cells = self.table.columns[column]
-        if self.rows is None:
-            return cells[: len(self)]
-        return [None if row is None else cells[row] for row in self.rows]
+        cells = self.aligned(column)
+        return cells[:] if isinstance(cells, Column) else list(cells)
 
-    def by_role(self, role: str, known: Sequence[str]) -> list[Any] | None:
+    def aligned(self, column: str) -> Sequence[Any]:
+        """As `beside`, but a packed column stays packed."""
+        cells = self.table.columns[column]
+        if self.rows is None and len(cells) == len(self):
+            return cells
+        return _picked(cells, slice(len(self)) if self.rows is None else self.rows)
+
+    def by_role(self, role: str, known: Sequence[str]) -> Sequence[Any] | None:
         found = [self.table.roles[role]] if role in self.table.roles else self.table.matching(known)
-        return next((self.beside(name) for name in found if name != self.column), None)
+        return next((self.aligned(name) for name in found if name != self.column), None)
+
+    @cached_property
+    def keys(self) -> Packed:
+        """The ids, of items that have them."""
+        assert self.id_column is not None
+        return as_keys(self.aligned(self.id_column))
 
     def ids(self) -> list[str] | None:
-        if self.id_column is None:
-            return None
-        return [spell(cell).strip() for cell in self.beside(self.id_column)]
+        return None if self.id_column is None else self.keys[:]
 
     def sample(self) -> list[Any]:
         """Values from all over the list, for telling what kind they are."""
+        return list(self._sample)
+
+    @cached_property
+    def _sample(self) -> list[Any]:
         step = -(-len(self) // _SAMPLE)
         return [value for value in self.values[::step] if value is not None and value != ""]
 
     def first(self, count: int) -> "Items":
         rows = None if self.rows is None else self.rows[:count]
-        return replace(self, values=self.values[:count], rows=rows)
+        return replace(self, values=_picked(self.values, slice(count)), rows=rows)
 
-    def reordered(self, rows: Sequence[int | None]) -> "Items":
-        values = [None if row is None else self.values[row] for row in rows]
-        return replace(self, values=values, rows=rows)
+    def reordered(self, rows: Order) -> "Items":
+        return replace(self, values=_picked(self.values, rows), rows=rows)
 
 
-def is_prose(cells: list[Any]) -> bool:
+def is_prose(cells: Sequence[Any]) -> bool:
     sample = cells[:_SAMPLE]
     return sum(" " in str(cell).strip() for cell in sample) > len(sample) / 2 < len(set(sample))
+
+
+def _distinct(cells: Sequence[Any]) -> int:
+    return len(cells.numbered[1] if isinstance(cells, Packed) else set(map(spell, cells)))
 
 
 def id_column(table: Table, asked: str | None) -> str | None:
@@ -87,13 +121,13 @@ def id_column(table: Table, asked: str | None) -> str | None:
         first = table.columns["1"]
         # A few repeats are a fault to report, unless the rest is text and these are its labels.
         least = 0.9 if is_prose(table.columns["2"]) else 0.5
-        return "1" if len(set(first)) > least * len(first) and not is_prose(first) else None
+        return "1" if _distinct(first) > least * len(first) and not is_prose(first) else None
     if found := table.matching(names.ID):
         return found[0]
     # Any other `..._id` is the item's id only if no two rows share it.
     for name, cells in table.columns.items():
         like_id = fold(name).endswith("_id") or fold(name) == "idx"
-        if like_id and is_scalar(cells[0]) and len(set(map(spell, cells))) == len(cells):
+        if like_id and is_scalar(cells[0]) and _distinct(cells) == len(cells):
             return name
     return None
 

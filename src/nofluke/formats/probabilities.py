@@ -1,13 +1,15 @@
 """Tables with a column of probabilities for each class."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from nofluke.core.arrays import encode
 from nofluke.formats import table as names
-from nofluke.formats.cells import is_scalar, looks_numeric, spell, to_numbers
+from nofluke.formats.cells import are_scalars, looks_numeric, spell, to_numbers
 from nofluke.formats.items import Items, id_column
 from nofluke.formats.table import Table
 
@@ -17,7 +19,7 @@ _PREFIXED = re.compile(
 _COLUMN = "probabilities"
 
 
-def _is_numeric(cells: list[Any]) -> bool:
+def _is_numeric(cells: Sequence[Any]) -> bool:
     return all(map(looks_numeric, cells[:50]))
 
 
@@ -52,9 +54,9 @@ def _class_columns(table: Table, labels: set[str], key: str | None) -> dict[str,
 
 def probability_items(table: Table, gold: Items, asked_id: str | None) -> Items | None:
     """Each item's scores, by class name or in column order; None if the table has none."""
-    if len(table.columns) < 2 or table.tasks or not all(map(is_scalar, gold.values)):
+    if len(table.columns) < 2 or table.tasks or not are_scalars(gold.values):
         return None
-    labels = set(map(spell, set(gold.values))) - {""}
+    labels = set(map(spell, encode(gold.values)[1])) - {""}
     if not 2 <= len(labels) <= len(table.columns):
         return None
     if not table.named:

@@ -1,12 +1,21 @@
 """JSON and JSON Lines."""
 
 import json
+import re
+from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, starmap
 from typing import Any
 
+import numpy as np
+
+from nofluke.core import limits
 from nofluke.core.errors import InputError
 from nofluke.core.notices import listed, quoted
+from nofluke.core.packed import to_bytes
+from nofluke.formats.batches import batches, packed_if_text, stacked
 from nofluke.formats.format import Format, Match
 from nofluke.formats.source import Source
 from nofluke.formats.table import ID, Table, fold, is_heading
@@ -14,6 +23,21 @@ from nofluke.formats.table import ID, Table, fold, is_heading
 WHOLE = "value"
 _WHOLE_ROLES = {"gold": WHOLE, "prediction": WHOLE}
 _FEW_KEYS = 50
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+
+
+def _depth(text: str) -> int:
+    brackets = np.frombuffer(to_bytes(text).translate(None, _NOT_BRACKETS), np.int8)
+    # [ and { have the bit of 2 set; ] and } do not.
+    return int(np.cumsum((brackets & 2) - 1, dtype=np.int32).max(initial=0))
+
+
+def is_too_deep(text: str) -> bool:
+    most = limits.NESTING.value
+    if text.count("[") + text.count("{") <= most or _depth(text) <= most:
+        return False
+    return _depth(_STRING.sub("", text)) > most
 
 
 def parse_json(source: Source, text: str, line: int = 1, *, unique_keys: bool = False) -> Any:
@@ -26,6 +50,8 @@ def parse_json(source: Source, text: str, line: int = 1, *, unique_keys: bool = 
             )
         return record
 
+    if is_too_deep(text):
+        raise limits.NESTING.passed(f"{source.name}, line {line:,}: the JSON is nested to")
     try:
         return json.loads(text, object_pairs_hook=refuse_repeats if unique_keys else None)
     except json.JSONDecodeError as error:
@@ -41,9 +67,28 @@ def parse_json(source: Source, text: str, line: int = 1, *, unique_keys: bool = 
         raise source.error(line, "the JSON is nested too deeply, or has a huge number") from None
 
 
+def _json_lines(source: Source) -> Iterator[tuple[list[Any], list[int]]]:
+    """Batches of values, with their lines."""
+    source.check_line_lengths(source.text)
+    decode, shallow = json.JSONDecoder().raw_decode, limits.NESTING.value
+
+    def parse(number: int, line: str) -> Any:
+        # The bare decoder is twice as quick, where nothing is amiss.
+        try:
+            value, end = decode(line)
+            if end == len(line) and (end < shallow or not is_too_deep(line)):
+                return value
+        except (ValueError, RecursionError):
+            pass
+        return parse_json(source, line, number)
+
+    for batch in batches(pair for pair in enumerate(source.each_line(), 1) if pair[1].strip()):
+        yield list(starmap(parse, batch)), [number for number, _ in batch]
+
+
 def parse_json_lines(source: Source) -> tuple[list[Any], list[int]]:
-    numbered = [(number, line) for number, line in enumerate(source.lines(), 1) if line.strip()]
-    return [parse_json(source, line, n) for n, line in numbered], [n for n, _ in numbered]
+    values, lines = (list(chain(*parts)) for parts in zip(*_json_lines(source), strict=True))
+    return values, lines
 
 
 def record_columns(records: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
@@ -131,7 +176,21 @@ def _read_json(source: Source) -> Table:
 
 
 def _read_json_lines(source: Source) -> Table:
-    return table_from_list(source.name, "jsonl", *parse_json_lines(source))
+    found = _json_lines(source)
+    values, lines = next(found)
+    table = table_from_list(source.name, "jsonl", values, lines)
+    keys = values[0].keys() if values and isinstance(values[0], dict) else set()
+    # Flat records with the same keys throughout are read a batch at a time.
+    is_flat = table.named and list(table.columns) == list(keys)
+    parts, numbers = {name: [cells] for name, cells in table.columns.items()}, array("q", lines)
+    for values, lines in found:
+        if not (is_flat and all(type(v) is dict and v.keys() <= keys for v in values)):
+            return table_from_list(source.name, "jsonl", *parse_json_lines(source))
+        numbers.extend(lines)
+        for name, part in parts.items():
+            part.append(packed_if_text([value.get(name) for value in values]))
+    columns = {name: stacked(part) for name, part in parts.items()}
+    return replace(table, columns=columns, lines=numbers)
 
 
 def first_value(source: Source) -> Any:

@@ -1,25 +1,22 @@
 """The one decoder: a file's bytes, unpacked, as text and as lines."""
 
 import codecs
-import importlib
 import os
 import re
 import sys
-import zlib
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
+from nofluke.core import limits
 from nofluke.core.errors import InputError, nearest
 from nofluke.core.notices import Notice, quoted
+from nofluke.core.packed import to_bytes
+from nofluke.formats.unpack import COMPRESSED_SUFFIXES, line_too_long, read_bytes, unpacked
 
 STANDARD_INPUT = "-"
 
-_COMPRESSIONS = {
-    "gzip": re.compile(rb"\x1f\x8b"),
-    "bz2": re.compile(rb"BZh\d(1AY&SY|\x17rE8P)"),
-    "lzma": re.compile(rb"\xfd7zXZ\x00"),
-}
-COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
 # UTF-32's little-endian mark starts with UTF-16's, so it comes first.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -31,6 +28,8 @@ _MARKS = (
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
 _HEAD_LINES = 200
 _HEAD_CHARACTERS = 200_000
+_STRETCH_CHARACTERS = 1_000_000
+_JSON_START = re.compile(r"\s*[{[]")
 
 
 def plain_name(path: str) -> Path:
@@ -39,38 +38,31 @@ def plain_name(path: str) -> Path:
     return full.with_suffix("") if full.suffix.lower() in COMPRESSED_SUFFIXES else full
 
 
+def empty_file(name: str) -> InputError:
+    return InputError(f"{name} is empty", "Check that the step which writes it has finished.")
+
+
 def split_lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
-
-
-def split_columns(text: str, width: int, separator: str | None = None) -> list[list[str]] | None:
-    """The columns of lines that each have `width` fields, or None if some line does not."""
-    # One split for all lines; the marker shows whether each line had every field.
-    gap = separator or " "
-    fields = text.replace("\n", f"{gap}\x00{gap}").split(separator)
-    breaks = text.count("\n")
-    if (
-        len(fields) != breaks * (width + 1) + width
-        or fields[width :: width + 1].count("\x00") != breaks
-    ):
-        return None
-    return [fields[i :: width + 1] for i in range(width)]
 
 
 class Source:
     def __init__(self, name: str, data: bytes) -> None:
         self.name = name
-        self.data = _unpack(name, data)
+        self.data = unpacked(name, data)
         self.suffix = plain_name(name).suffix.lower()
         self.notices: list[Notice] = []
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> "Source":
         name = os.fspath(path)
-        if name == STANDARD_INPUT:
-            return cls("standard input", sys.stdin.buffer.read())
         try:
-            return cls(name, Path(name).read_bytes())
+            if name == STANDARD_INPUT:
+                return cls("standard input", read_bytes("standard input", sys.stdin.buffer))
+            with open(name, "rb") as file:
+                if os.fstat(file.fileno()).st_size > limits.FILE_BYTES.value:
+                    raise limits.FILE_BYTES.passed(f"{name} has")
+                return cls(name, read_bytes(name, file))
         except FileNotFoundError:
             folder = Path(name).parent
             beside = [str(folder / n) for n in os.listdir(folder)] if folder.is_dir() else []
@@ -92,16 +84,48 @@ class Source:
             raise self._binary()
         if "\r" in text:
             text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
+        if not (self.suffix == ".json" or _JSON_START.match(text)):
+            self.check_line_lengths(text)
         return text
+
+    @property
+    def utf8(self) -> bytes:
+        """`text` as bytes."""
+        text = self.text
+        # Only plain UTF-8 decodes to a text that encodes to the file again.
+        same = not self.notices and self._encoding() == "utf-8" and b"\r" not in self.data
+        return self.data if same else to_bytes(text)
+
+    def check_line_lengths(self, text: str) -> None:
+        start, longest = 0, limits.LINE_LENGTH.value
+        while start + longest < len(text):
+            end = text.rfind("\n", start, start + longest + 1)
+            if end < 0:
+                raise line_too_long(self.name, text.count("\n", 0, start) + 1)
+            start = end + 1
 
     @cached_property
     def head(self) -> list[str]:
         """The first whole lines, for detecting the format."""
-        end = self.text.find("\n", _HEAD_CHARACTERS)
-        return split_lines(self.text if end < 0 else self.text[: end + 1])[:_HEAD_LINES]
+        end = 0
+        for _ in range(_HEAD_LINES):
+            if end <= _HEAD_CHARACTERS:
+                end = self.text.find("\n", end) + 1 or len(self.text)
+        return split_lines(self.text[:end])
+
+    def stretches(self) -> Iterator[str]:
+        """The text in runs of whole lines, so that a large file's lines need not exist at once."""
+        start = 0
+        while start < len(self.text):
+            end = self.text.find("\n", start + _STRETCH_CHARACTERS) + 1 or len(self.text)
+            yield self.text[start:end]
+            start = end
+
+    def each_line(self) -> Iterator[str]:
+        return chain.from_iterable(map(split_lines, self.stretches()))
 
     def lines(self) -> list[str]:
-        return split_lines(self.text)
+        return list(self.each_line())
 
     def error(self, line: int, problem: str, *advice: str) -> InputError:
         return InputError(f"{self.name}, line {line:,}: {problem}", *advice)
@@ -153,17 +177,3 @@ def _as_windows_1252(data: bytes) -> str | None:
         return data.decode("cp1252")
     except UnicodeDecodeError:
         return None
-
-
-def _unpack(name: str, data: bytes) -> bytes:
-    for module_name, magic in _COMPRESSIONS.items():
-        if magic.match(data):
-            module = importlib.import_module(module_name)
-            damaged = (OSError, EOFError, ValueError, getattr(module, "LZMAError", zlib.error))
-            try:
-                return module.decompress(data)
-            except damaged as error:
-                raise InputError(
-                    f"{name} is a damaged compressed file ({error})", "Copy or write it again."
-                ) from None
-    return data

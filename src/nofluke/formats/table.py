@@ -79,7 +79,7 @@ def is_heading(cell: str) -> bool:
     return len(cell) < 40 and fold(cell) in _KNOWN and cell.strip(" \"'")[-1:].isalnum()
 
 
-def numbered(columns: Iterable[list[Any]]) -> dict[str, list[Any]]:
+def numbered(columns: Iterable[Sequence[Any]]) -> dict[str, Sequence[Any]]:
     return {str(number): column for number, column in enumerate(columns, 1)}
 
 
@@ -89,7 +89,7 @@ class Table:
 
     source: str
     format: str
-    columns: Mapping[str, list[Any]]
+    columns: Mapping[str, Sequence[Any]]
     # Where each row starts, if not at its own position.
     lines: Sequence[int] | None = None
     row_word: str = "line"

@@ -2,6 +2,7 @@
 
 import re
 
+from nofluke.core.nested import words_of
 from nofluke.core.notices import quoted
 from nofluke.formats.format import Format, Match
 from nofluke.formats.source import Source
@@ -45,7 +46,7 @@ def _read_tagged(source: Source) -> Table:
 
 
 def _read_tags(source: Source) -> Table:
-    columns = {"1": [line.split() for line in source.lines()]}
+    columns = {"1": words_of(source.utf8)}
     return Table(source.name, "tags", columns, named=False, tasks=_TASKS)
 
 

@@ -80,8 +80,9 @@ def _likeliest(items: Items) -> Items:
 
 
 def _could_be_sets(gold: Items) -> list[Notice]:
-    repeats = any(len(set(tags)) < len(tags) for tags in gold.values)
-    if repeats or gold.table.tasks or tokens_of(gold) is not None:
+    if gold.table.tasks or tokens_of(gold) is not None:
+        return []
+    if any(len(set(tags)) < len(tags) for tags in gold.values):
         return []
     message = (
         "The lists were read as a tag for each token, in order. For sets of labels, pass "

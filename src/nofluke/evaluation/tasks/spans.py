@@ -10,6 +10,7 @@ import numpy as np
 from nofluke.core.arrays import lengths_of, offsets_of
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, counted, listed, quoted
+from nofluke.core.packed import Column
 from nofluke.core.shapes import Labels, Spans
 from nofluke.evaluation.options import Reading
 from nofluke.evaluation.task import Fit, Shaped, Task
@@ -21,7 +22,9 @@ from nofluke.text.schemes import are_span_tags, check_scheme, decode, parse_tag
 
 
 def _has_offsets(*sides: Items) -> bool:
-    first = (next((v[0] for v in side.values if v and isinstance(v, list)), None) for side in sides)
+    # A packed column holds only strings.
+    columns = (side.values for side in sides if not isinstance(side.values, Column))
+    first = (next((v[0] for v in cells if v and isinstance(v, list)), None) for cells in columns)
     return any(map(looks_like_span, first))
 
 

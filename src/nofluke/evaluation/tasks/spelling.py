@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from nofluke.core import limits
 from nofluke.core.arrays import Ints, encode
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, counted, listed, quoted
@@ -79,6 +80,11 @@ def code_labels(
                 f"{sources[number]} has a list or an object where a label should be",
                 "Give one plain label for each item.",
             ) from None
+        if len(values) > limits.CLASSES.value:
+            raise limits.CLASSES.passed(
+                f"{sources[number]} has",
+                "If these are ids or texts, name the labels' column or the task.",
+            )
         coded.append(codes)
         vocabularies.append([text if text.strip() else "" for text in map(spell, values)])
     gold = list(dict.fromkeys(vocabularies[0]))

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import accumulate, chain, groupby, pairwise
+from itertools import accumulate, chain, groupby, islice, pairwise
 from operator import ne
 
 import numpy as np
 
-from nofluke.core.arrays import lengths_of, offsets_of
+from nofluke.core.arrays import Ints, offsets_of
 from nofluke.core.errors import InputError
+from nofluke.core.nested import flattened
 from nofluke.core.notices import Notice, counted, quoted
 from nofluke.core.shapes import Labels
 from nofluke.evaluation.tasks.spelling import code_labels
 from nofluke.formats import table as names
-from nofluke.formats.cells import is_scalar
+from nofluke.formats.cells import is_scalar, types_of
 from nofluke.formats.items import Items
 
 # What PyTorch and Hugging Face give the tokens that do not count.
@@ -27,13 +28,13 @@ def are_sequences(sample: Sequence[object]) -> bool:
     )
 
 
-def tokens_of(items: Items) -> list[list[str] | None] | None:
+def tokens_of(items: Items) -> Sequence[list[str] | None] | None:
     tokens = items.by_role("tokens", names.TOKENS)
-    if not (tokens and any(isinstance(value, list) for value in tokens[:100])):
+    if not (tokens and any(isinstance(value, list) for value in islice(tokens, 100))):
         return None
     return (
         tokens
-        if set(map(type, tokens)) == {list}
+        if types_of(tokens) == {list}
         else [t if isinstance(t, list) else None for t in tokens]
     )
 
@@ -62,11 +63,11 @@ def group_token_rows(items: Items) -> Items:
     )
 
 
-def _sentences(items: Items, gold: Items) -> list[list[object]]:
-    if set(map(type, items.values)) == {list} and list(map(len, items.values)) == list(
-        map(len, gold.values)
-    ):
-        return items.values
+def _tags(items: Items, gold: Items, offsets: Ints) -> Iterable[object]:
+    if types_of(items.values) == {list}:
+        flat, own = flattened(items.values)
+        if np.array_equal(own, offsets):
+            return flat
     sentences = []
     for number, (tags, truth) in enumerate(zip(items.values, gold.values, strict=True)):
         if isinstance(tags, str):
@@ -81,7 +82,7 @@ def _sentences(items: Items, gold: Items) -> list[list[object]]:
                 "Tag gold's tokens, one tag for each, and keep its sentence breaks.",
             )
         sentences.append(tags)
-    return sentences
+    return chain.from_iterable(sentences)
 
 
 def _differing_tokens(gold: Items, output: Items) -> list[Notice]:
@@ -109,16 +110,16 @@ def tag_sequences(
     gold: Items, outputs: Sequence[Items], neutral: Iterable[str] = ()
 ) -> tuple[list[Labels], list[Notice]]:
     """Gold's tags, then each system's."""
-    for number, tags in enumerate(gold.values):
+    for number, tags in enumerate(() if types_of(gold.values) == {list} else gold.values):
         if not isinstance(tags, list):
             raise InputError(f"{gold.place(number)}: {quoted(tags)} is not a list of tags")
-    offsets = offsets_of(lengths_of(gold.values))
+    truth, offsets = flattened(gold.values)
     sides = [gold, *outputs]
 
     def place(side: int, token: int) -> str:
         return sides[side].place(int(np.searchsorted(offsets, token, "right")) - 1)
 
-    streams = [chain.from_iterable(_sentences(side, gold)) for side in sides]
+    streams = [truth, *(_tags(output, gold, offsets) for output in outputs)]
     coded, classes, notices = code_labels(
         [side.source for side in sides], streams, place, neutral=neutral, must_overlap=not neutral
     )

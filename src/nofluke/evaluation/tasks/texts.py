@@ -15,7 +15,7 @@ from nofluke.evaluation.options import Reading
 from nofluke.evaluation.task import Fit, Shaped, Task
 from nofluke.evaluation.tasks.cells import holds_answers, profile
 from nofluke.evaluation.tasks.tagging import are_sequences
-from nofluke.formats.cells import is_scalar, listed_in, spell
+from nofluke.formats.cells import is_scalar, listed_in, spell, types_of
 from nofluke.formats.items import Items
 from nofluke.formats.source import plain_name
 from nofluke.formats.table import fold
@@ -78,8 +78,8 @@ def _by_item(gold: Items, outputs: Sequence[Items]) -> Items:
 
 
 def _plain(items: Items) -> list[str]:
-    if set(map(type, items.values)) == {str}:
-        return items.values
+    if types_of(items.values) == {str}:
+        return list(items.values)
     for number, value in enumerate(items.values):
         if not is_scalar(value):
             raise InputError(
@@ -91,8 +91,8 @@ def _plain(items: Items) -> list[str]:
 
 def _references(gold: Items) -> tuple[Texts, list[Notice]]:
     cells = list(map(listed_in, gold.values)) if holds_answers(gold) else gold.values
-    if set(map(type, cells)) == {str}:
-        return Texts(cells), []
+    if types_of(cells) == {str}:
+        return Texts(list(cells)), []
     given = [[spell(r) for r in v] if isinstance(v, list) else [spell(v)] for v in cells]
     # A blank reference is absent: as one of length 0 it would lift the brevity penalty.
     kept = [[text for text in texts if text.strip()] or [""] for texts in given]

@@ -1,0 +1,36 @@
+"""Reading a large table a batch of rows at a time, so that its rows never exist all at once."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from nofluke.core.packed import Packed
+
+Row = TypeVar("Row")
+
+# The first batch decides a table's layout. A table that ends within it has plain lists.
+FIRST_ROWS = 50_000
+_LATER_ROWS = 5_000
+
+
+def batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    """The first batch comes even where it is empty."""
+    rest = iter(rows)
+    yield list(islice(rest, FIRST_ROWS))
+    while batch := list(islice(rest, _LATER_ROWS)):
+        yield batch
+
+
+def packed_if_text(cells: Sequence[Any]) -> Sequence[Any]:
+    try:
+        return Packed.of(cells)
+    except TypeError:
+        return cells
+
+
+def stacked(parts: Sequence[Sequence[Any]]) -> Sequence[Any]:
+    """One column from its batches."""
+    if len(parts) == 1:
+        return parts[0]
+    packed = [part for part in map(packed_if_text, parts) if isinstance(part, Packed)]
+    return Packed.joined(packed) if len(packed) == len(parts) else list(chain.from_iterable(parts))
