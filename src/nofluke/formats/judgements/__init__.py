@@ -1,0 +1,1 @@
+"""Judgements from tables, annotators' files and annotation tools' exports. Start at `read`."""

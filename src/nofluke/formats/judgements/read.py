@@ -1,0 +1,105 @@
+"""Reading judgements from whatever holds them."""
+
+import os
+import tempfile
+import zipfile
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from nofluke.core.errors import InputError
+from nofluke.core.judgements import Judgements
+from nofluke.formats.detect import is_path, read_table
+from nofluke.formats.judgements import brat, doccano, label_studio, mturk, prodigy, treebanks
+from nofluke.formats.judgements.answers import Answers, joined
+from nofluke.formats.judgements.layout import Layout
+from nofluke.formats.judgements.tables import answers_in
+from nofluke.formats.judgements.values import judgements_of
+from nofluke.formats.table import Table, numbered
+
+_TOOLS = {"label-studio": label_studio, "mturk": mturk, "prodigy": prodigy, "doccano": doccano}
+
+
+def _from_tool(table: Table, layout: Layout) -> Table:
+    if table.format == "conllu":
+        return treebanks.read(table, layout)
+    for name, tool in _TOOLS.items():
+        if layout.format == name or (layout.format not in _TOOLS and tool.matches(table)):
+            try:
+                return tool.read(table, layout)
+            except InputError:
+                raise
+            except (LookupError, TypeError, AttributeError, ValueError) as error:
+                raise InputError(
+                    f"{table.source} is not laid out as a {name} export is ({error!r})",
+                    "Export it again, and leave it unedited.",
+                ) from None
+    return table
+
+
+def _rows_as_columns(table: Table) -> Table:
+    """A matrix, or a list of (item, annotator, label), from Python."""
+    rows = table.columns.get("1", [None])
+    if table.named or not all(isinstance(row, list) and len(row) == len(rows[0]) for row in rows):
+        return table
+    return replace(table, columns=numbered(map(list, zip(*rows, strict=True))))
+
+
+def _zipped(path: Path, layout: Layout) -> Iterator[tuple[str, Table]]:
+    """doccano downloads a zip with a file for each user."""
+    try:
+        with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory() as scratch:
+            for member in sorted(archive.namelist()):
+                name = Path(member)
+                if not (member.endswith("/") or name.name.startswith(".")):
+                    copy = Path(scratch, name.name)
+                    copy.write_bytes(archive.read(member))
+                    table = replace(read_table(copy, name.stem), source=f"{path}/{member}")
+                    yield name.stem, _from_tool(table, layout)
+    except (zipfile.BadZipFile, RuntimeError) as error:
+        raise InputError(f"cannot unpack {path}: {error}", "Download it again.") from None
+
+
+def _tables(name: str, value: Any, layout: Layout, alone: bool) -> Iterator[tuple[str, Table]]:
+    path = Path(value) if is_path(value) else None
+    if path and path.is_dir():
+        if not any(path.rglob("*.ann")):
+            raise InputError(
+                f"{value} is a folder with no brat files",
+                f"Name its files, as in {os.path.join(value, '*')}",
+            )
+        for who, folder in (brat.annotators_in(path) or {name: path}).items():
+            yield who, brat.read(folder, layout)
+    elif path and path.suffix == ".ann":
+        yield name, brat.read(path, layout)
+    elif path and path.suffix.lower() == ".zip" and path.is_file():
+        yield from _zipped(path, layout)
+    else:
+        format = None if layout.format in (*_TOOLS, "brat") else layout.format
+        table = read_table(value, name, format)
+        is_matrix = alone and not path and layout.kind in (None, "labels", "ratings")
+        yield name, _from_tool(_rows_as_columns(table) if is_matrix else table, layout)
+
+
+def read_answers(sources: Mapping[str, Any], layout: Layout, *, one: bool = False) -> Answers:
+    """`one` says that a single source is one annotator's, such as a file of known answers."""
+    alone = len(sources) == 1 and not one
+    tables = [found for source in sources.items() for found in _tables(*source, layout, alone)]
+    if not tables:
+        raise InputError("there are no judgements to read", "Give at least one file.")
+    parts = [answers_in(table, layout, alone and len(tables) == 1) for _, table in tables]
+    if len(parts) > 1:
+        # Annotators who each ran their own copy of a tool are all its user 1.
+        same_user = len({who for part in parts for who in part.annotators or ()}) == 1
+        parts = [
+            part.by(name) if part.annotators is None or same_user else part
+            for (name, _), part in zip(tables, parts, strict=True)
+        ]
+    return joined(parts)
+
+
+def read_judgements(sources: Mapping[str, Any], layout: Layout | None = None) -> Judgements:
+    """Read paths or Python values. A source that does not say who judged goes by its key."""
+    layout = layout or Layout()
+    return judgements_of(read_answers(sources, layout), layout)
