@@ -23,7 +23,8 @@ def annotators_in(folder: Path) -> dict[str, Path]:
 def _document(path: Path) -> tuple[str, list[dict[str, Any]], int, int]:
     """The text, its spans, and how many lines were discontinuous, and of other kinds."""
     source, original = Source.open(path), Source.open(path.with_suffix(".txt"))
-    spans, broken, others = [], 0, 0
+    spans: list[dict[str, Any]] = []
+    broken = others = 0
     for number, line in enumerate(source.lines(), 1):
         if not line.startswith("T"):
             others += line[:1] in tuple("REAMN*")

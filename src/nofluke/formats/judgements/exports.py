@@ -116,9 +116,12 @@ def long_table(
         raise InputError(f"{origin.source} has no finished annotations", "Export it again later.")
     lines = [row + 1 if origin.lines is None else origin.lines[row] for row in rows]
     columns = record_columns(records)
-    roles = {
-        r: key for r, key in _ROLES.items() if any(c is not None for c in columns.get(key, ()))
+    columns = {
+        key: cells
+        for key, cells in columns.items()
+        if key == ANSWER or any(cell is not None for cell in cells)
     }
+    roles = {role: key for role, key in _ROLES.items() if key in columns}
     table = Table(origin.source, format, columns, lines, origin.row_word, roles=roles)
     found: list[Notice] = []
     if kind == "spans":
@@ -134,7 +137,6 @@ def long_table(
             ]
     return replace(
         table,
-        roles=roles | {"label": ANSWER},
         notices=[*origin.notices, *notices, *found],
         facts={"kind": kind},
     )

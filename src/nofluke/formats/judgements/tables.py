@@ -221,7 +221,7 @@ def answers_in(table: Table, layout: Layout, alone: bool) -> Answers:
     elif layout.kind in (None, "preferences") and len(layout.label_columns) < 2:
         cells = preferences_in(table, next(iter(layout.label_columns), None))
         kind = "preferences" if cells else kind
-    key = _item_column(table, layout, bool(who or cells))
+    key = _item_column(table, layout, bool(who or (cells and not table.matching(known.ITEM))))
     used = [key, who, system, table.find(layout.cluster_column or "none")]
     if cells is None:
         if not (who or table.tasks or "label" in table.roles or len(table.columns) == 1):

@@ -1,5 +1,6 @@
 """From answers as spelled to `Judgements` of one kind, with gaps and duplicates dealt with."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,8 +17,8 @@ from nofluke.formats.cells import is_scalar, listed_in, spell, to_numbers
 from nofluke.formats.judgements.answers import Answers
 from nofluke.formats.judgements.layout import Layout
 from nofluke.formats.offsets import looks_like_span, read_span
-from nofluke.text.schemes import are_span_tags
 
+_SPAN_TAG = re.compile(r"O|[BIESLU]-.+")
 _LIKE_A_GAP = {"na", "n/a", "#n/a", "nan", "none", "null", "-", "?", "*", "."}
 
 
@@ -50,7 +51,8 @@ def _kind_of(cells: list[Any], answers: Answers) -> str:
         for item, cell in zip(answers.items, cells, strict=True)
         if cell
     )
-    return "tags" if repeats or tagged or are_span_tags(map(spell, members)) else "label_sets"
+    prefixed = members and all(_SPAN_TAG.fullmatch(spell(member)) for member in members)
+    return "tags" if repeats or tagged or prefixed else "label_sets"
 
 
 def _refuse(place: Callable[[], str], cell: Any, what: str) -> InputError:
