@@ -10,10 +10,14 @@ class Estimate:
     value: float | None
     low: float | None = None
     high: float | None = None
-    # One of: main, quiet (a baseline or a ceiling), alert (flagged).
+    # One of: main, quiet (a baseline or a ceiling), alert (flagged), open (not significant).
     tone: str = "main"
     # Printed at the right of the row.
     note: str = ""
+    # Printed quietly after the label, such as a size.
+    detail: str = ""
+    # The items that a click on the label shows: see `Styled`.
+    link: str = ""
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class Forest:
     axis: str
     # Vertical lines, as (value, label); the label may be empty.
     marks: Sequence[tuple[float, str]] = ()
+    # Whether the axis counts, as ranks do.
+    whole: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,8 @@ class Lines:
     x_axis: str
     y_axis: str
     log_x: bool = False
+    # Whether both axes run from 0 to 1, as in a ROC curve.
+    square: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,6 +63,20 @@ class HeatMap:
     # Whether the colours run two ways from zero.
     diverging: bool = False
     decimals: int = 0
+    # What to print in the cells, in place of the values.
+    texts: Sequence[Sequence[str]] = ()
+
+    def text(self, row: int, column: int) -> str:
+        if self.texts:
+            return self.texts[row][column]
+        value = self.values[row][column]
+        if value is None:
+            return ""
+        return f"{value:{'+' if self.diverging and value else ''},.{self.decimals}f}"
+
+    @property
+    def largest(self) -> float:
+        return max((abs(value) for row in self.values for value in row if value), default=1)
 
 
 @dataclass(frozen=True)

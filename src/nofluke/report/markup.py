@@ -1,23 +1,20 @@
-"""Markdown, LaTeX, CSV and HTML. Users' text stays text in each."""
+"""Markdown, CSV and JSONL. Users' text stays text in each."""
 
 import csv
 import io
+import json
 import re
 
-from nofluke.report.document import Document, Figure, Grid
+from nofluke.report.document import Document, Grid, Paragraph, written
 from nofluke.report.terminal import padded_rows, printable
 
-_LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "]": "{]}",
-    "*": "{*}",
-    "↓": r"$\downarrow$",
+_FRAMES = {
+    "headline": "**{}**",
+    "heading": "### {}",
+    "subheading": "#### {}",
+    "warning": "> Warning: {}",
+    "note": "<sub>{}</sub>",
+    "signature": "<sub>{}</sub>",
 }
 
 
@@ -26,59 +23,31 @@ def _markdown(text: str) -> str:
     return re.sub(r"([\\`*\[\]>|&~$#!@]|<(?! )|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", printable(text))
 
 
+def _markdown_paragraph(paragraph: Paragraph) -> str:
+    if paragraph.kind == "command":
+        return f"    {printable(paragraph.text)}"
+    text = _markdown(paragraph.text).strip(" ")
+    # A name at the start of a line could begin a list.
+    text = re.sub(r"^(?=[-+] )|^(\d+)(?=[.)] )", r"\1\\", text)
+    return _FRAMES.get(paragraph.kind, "{}").format(text)
+
+
+def _markdown_grid(grid: Grid) -> str:
+    cells = [list(map(_markdown, row)) for row in (grid.header, *grid.rows)]
+    header, *rows = padded_rows(cells, grid.align)
+    rule = [
+        ("-" * max(2, len(cell) - 1)).join(("", ":") if side == "r" else (":", ""))
+        for cell, side in zip(header, grid.align, strict=True)
+    ]
+    table = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
+    return f"{table}\n\n<sub>{_markdown(grid.caption)}</sub>" if grid.caption else table
+
+
 def to_markdown(document: Document) -> str:
-    parts = []
-    for block in document.blocks:
-        if isinstance(block, Figure):
-            continue
-        if isinstance(block, Grid):
-            cells = [list(map(_markdown, row)) for row in (block.header, *block.rows)]
-            header, *rows = padded_rows(cells, block.align)
-            rule = [
-                ("-" * max(2, len(cell) - 1)).join((":", "") if side == "l" else ("", ":"))
-                for cell, side in zip(header, block.align, strict=True)
-            ]
-            parts.append("\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows)))
-        else:
-            frames = {
-                "headline": "**{}**",
-                "warning": "> Warning: {}",
-                "signature": "<sub>{}</sub>",
-            }
-            parts.append(frames.get(block.kind, "{}").format(_markdown(block.text)))
-    return "\n\n".join(parts)
-
-
-def _latex(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in printable(text))
-
-
-def to_latex(document: Document) -> str:
-    parts = [r"% Needs \usepackage{booktabs}."]
-    for block in document.blocks:
-        if isinstance(block, Figure):
-            continue
-        if isinstance(block, Grid):
-            header, *rows = (
-                " & ".join(map(_latex, row)) + r" \\" for row in (block.header, *block.rows)
-            )
-            lines = [
-                rf"\begin{{tabular}}{{{block.align}}}",
-                r"\toprule",
-                header,
-                r"\midrule",
-                *rows,
-            ]
-            parts.append(
-                "\n".join(
-                    [r"\begin{center}", *lines, r"\bottomrule", r"\end{tabular}", r"\end{center}"]
-                )
-            )
-        elif block.kind == "signature":
-            parts.append(f"% {printable(block.text)}")
-        else:
-            parts.append(("Warning: " if block.kind == "warning" else "") + _latex(block.text))
-    return "\n\n".join(parts)
+    return "\n\n".join(
+        _markdown_grid(block) if isinstance(block, Grid) else _markdown_paragraph(block)
+        for block in written(document.blocks)
+    )
 
 
 def _spreadsheet_safe(value: object) -> object:
@@ -90,17 +59,13 @@ def _spreadsheet_safe(value: object) -> object:
 
 def to_csv(document: Document) -> str:
     out = io.StringIO()
-    fields = list({key: None for record in document.records for key in record})
+    records = list(document.records)
+    fields = list({key: None for record in records for key in record})
     writer = csv.writer(out, lineterminator="\r\n")
     writer.writerow(fields)
-    writer.writerows([_spreadsheet_safe(r.get(key)) for key in fields] for r in document.records)
+    writer.writerows([_spreadsheet_safe(r.get(key)) for key in fields] for r in records)
     return out.getvalue()
 
 
-def to_html(document: Document, template: str = "page.html") -> str:
-    import jinja2
-
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("nofluke.report"), autoescape=True, trim_blocks=True
-    )
-    return environment.get_template(template).render(document=document)
+def to_jsonl(document: Document) -> str:
+    return "\n".join(json.dumps(record, allow_nan=False) for record in document.records)
