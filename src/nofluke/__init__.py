@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from nofluke.api.catalogue import list_metrics
     from nofluke.api.compare import compare, score
     from nofluke.api.custom import metric
+    from nofluke.api.errors import errors
     from nofluke.api.interval import interval
     from nofluke.api.logprobs import logprobs
     from nofluke.api.naming import Runs
@@ -39,6 +40,7 @@ __all__ = [
     "Suite",
     "__version__",
     "compare",
+    "errors",
     "interval",
     "list_metrics",
     "load",

@@ -1,27 +1,40 @@
 """A further value for each item, such as its document: from a column, a file or a list."""
 
 import os
+from collections.abc import Collection
 from typing import Any
 
 from nofluke.core.errors import InputError, nearest
-from nofluke.core.notices import Notice
+from nofluke.core.notices import Notice, listed
 from nofluke.evaluation.align import line_up
 from nofluke.evaluation.dataset import Dataset
 from nofluke.evaluation.units import Units, cluster_codes
 from nofluke.formats import table as names
 from nofluke.formats.cells import spell
-from nofluke.formats.detect import read_table
+from nofluke.formats.detect import is_path, read_table
 from nofluke.formats.items import NO_COLUMN, Items
-from nofluke.formats.source import STANDARD_INPUT
+from nofluke.formats.source import STANDARD_INPUT, plain_name
 from nofluke.formats.table import Table
 
+_TABLES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx")
 
-def _from_table(table: Table, data: Dataset, option: str, known: tuple[str, ...]) -> Items:
-    key = None
+
+def _table(given: Any, option: str, texts: bool) -> Table:
+    # A text may hold tabs and commas, or look like any format.
+    is_plain = texts and is_path(given) and plain_name(given).suffix not in _TABLES
+    return read_table(given, option.lstrip("-"), "lines" if is_plain else None, "lines")
+
+
+def column_of(
+    given: Any, gold: Items, option: str, known: tuple[str, ...] = (), *, texts: bool = False
+) -> Items:
+    """A value for each of gold's items, from a file or a list."""
+    table, key = _table(given, option, texts), None
+    known = known or (("text", "sentence", *names.INPUT) if texts else ())
     if len(table.columns) > 1:
         candidates = [table.roles.get("id"), *table.matching(names.ID)]
         key = next(filter(None, candidates), None)
-        if not table.named and data.gold.id_column and len(table.columns) == 2:
+        if not table.named and gold.id_column and len(table.columns) == 2:
             key = "1"
     rest = table.matching(known)[:1] or [name for name in table.columns if name != key]
     if len(rest) > 1:
@@ -31,19 +44,26 @@ def _from_table(table: Table, data: Dataset, option: str, known: tuple[str, ...]
             "Keep one value a line, or an id column and one other. To take each whole line as "
             "the value, save the file without tabs.",
         )
-    if key is None and len(table) < len(data.gold):
+    if key is None and len(table) < len(gold):
         raise InputError(
             f"{table.source} has {len(table):,} values for {option}, but there are "
-            f"{len(data.gold):,} items",
-            f"Give one for each {data.shaped.item}, in gold's order.",
+            f"{len(gold):,} items in {gold.source}",
+            "Give one for each item, in the same order.",
         )
-    return line_up(data.gold, Items(table, rest[0], table.columns[rest[0]], key))
+    return line_up(gold, Items(table, rest[0], table.columns[rest[0]], key))
 
 
 def item_values(
-    given: Any, data: Dataset, option: str, known: tuple[str, ...] = ()
+    given: Any,
+    data: Dataset,
+    option: str,
+    known: tuple[str, ...] = (),
+    others: Collection[str] = (),
 ) -> tuple[list[Any], Items]:
-    """The values in gold's order, and the items that say where each came from."""
+    """The values in gold's order, and the items that say where each came from.
+
+    `others` are further names that the option takes.
+    """
     if isinstance(given, str) and given != STANDARD_INPUT and not os.path.isfile(given):
         sides = [data.gold, *data.outputs.values()]
         for side in sides:
@@ -53,11 +73,12 @@ def item_values(
             columns = [name for side in sides if side.table.named for name in side.table.columns]
             raise InputError(
                 f"{option} {given} is neither a file nor a column",
-                nearest(given, columns),
+                nearest(given, [*columns, *others]),
                 data.gold.table.describe_columns() if data.gold.table.named else "Check the path.",
+                f"It also takes {listed(others, 10, quote=False)}." if others else "",
             )
-    items = _from_table(read_table(given, option.lstrip("-"), like="lines"), data, option, known)
-    return items.values, items
+    items = column_of(given, data.gold, option, known)
+    return list(items.values), items
 
 
 def choose_units(cluster: Any, data: Dataset) -> tuple[Units, list[Notice]]:

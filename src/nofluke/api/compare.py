@@ -3,19 +3,23 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
 from nofluke.api.broken import read_what_works
 from nofluke.api.columns import choose_units
+from nofluke.api.context import Around, setting_of
 from nofluke.api.inputs import read_with_gold, read_without_gold
 from nofluke.api.naming import one_or_several
 from nofluke.core.defaults import ALPHA, SEED
 from nofluke.core.errors import InputError, nearest
 from nofluke.core.notices import Notice
-from nofluke.evaluation.compare import Wanted, evaluate
+from nofluke.evaluation.baselines import baselines_for
+from nofluke.evaluation.ceilings import with_ceilings
+from nofluke.evaluation.compare import Wanted, conclude, evaluate
 from nofluke.evaluation.comparison import Comparison
 from nofluke.evaluation.dataset import Dataset
 from nofluke.evaluation.options import Method, Reading
+from nofluke.evaluation.study import study_of
 from nofluke.evaluation.units import Units
 from nofluke.formats.detect import is_path
 from nofluke.metrics.lookup import definitions_of
@@ -86,6 +90,45 @@ def read_inputs(
     return replace(data, notices=[*data.notices, *notices]), units
 
 
+class Inputs(NamedTuple):
+    gold: Any
+    systems: Any
+    scores: Any
+    refs: Any
+    metrics: Metrics
+    cluster: Any
+    reading: ReadOptions
+
+
+def run_comparison(
+    inputs: Inputs, method: Method, wanted: Wanted, around: Around, skip_broken: bool | None = None
+) -> Comparison:
+    gold, systems, scores, refs, metrics, cluster, options = inputs
+    names, reading = _several(metrics), _reading(options)
+    systems = one_or_several(gold, systems)
+
+    def read(chosen: Any) -> tuple[Dataset, Units]:
+        outputs, per_item = (chosen, None) if scores is None else (systems, chosen)
+        return read_inputs(gold, outputs, per_item, refs, names, cluster, options)
+
+    (data, units), broken = read_what_works(
+        read, systems if scores is None else scores, skip_broken
+    )
+    setting = setting_of(around, data, reading, method.seed)
+    baselines = baselines_for(setting) if wanted.baselines else []
+    study = study_of(setting.data, units, names, method, baselines)
+    result = conclude(study, wanted)
+    if around.is_empty():
+        result = with_ceilings(study, result, [])
+    else:
+        from nofluke.api.enrich import enriched
+
+        result = enriched(result, study, setting, around, reading)
+    skipped = (Notice("broken-submission", f"{b.system} was left out: {b.cause}") for b in broken)
+    warnings = dict.fromkeys([*skipped, *result.warnings, *setting.notices])
+    return replace(result, broken=broken, warnings=tuple(warnings))
+
+
 def compare(
     gold: Any = None,
     systems: Any = None,
@@ -111,6 +154,16 @@ def compare(
     paired_runs: bool = False,
     skip_broken: bool | None = None,
     explain: bool = False,
+    train: Any = None,
+    train_source: Any = None,
+    source: Any = None,
+    lead: int | None = None,
+    human: Any = None,
+    upstream: Any = None,
+    oracles: bool = False,
+    by: Any = None,
+    adjust: Any = None,
+    analysis: bool = False,
     **reading: Unpack[ReadOptions],
 ) -> Comparison:
     """Score systems against gold, and test whether they differ.
@@ -133,7 +186,7 @@ def compare(
         seed: For the random draws.
         per_class: Also give precision, recall and F1 for each class or span type.
         curves: Also give the ROC, precision-recall and reliability curves, where they apply.
-        baselines: Add the majority and random baselines, for labels.
+        baselines: Add the baselines that suit the task.
         alternative: `better` or `worse` makes the tests one-sided, about the later system.
         correction: `holm`, `bonferroni`, `bh`, `by`, `max-t` or `none`.
         margin: The largest difference in the first metric that does not matter.
@@ -142,6 +195,17 @@ def compare(
         paired_runs: The systems' runs correspond in order, as with shared seeds or splits.
         skip_broken: List files that cannot be scored and go on; by default, above five systems.
         explain: Say in plain words which test was chosen, why, and what its p-value means.
+        train: The training data, in gold's form: for baselines, slices and a check for leakage.
+        train_source: The training items' texts, where `train` holds only their answers.
+        source: The test items' texts, such as what was translated: a path, a column or a list.
+        lead: How many sentences the lead baseline takes from each source; 3 for summaries.
+        human: A second annotation of the test set, or files of judgements, as a ceiling.
+        upstream: A run that was given gold upstream input, as a ceiling.
+        oracles: Add the best system for each item, and the score with each kind of error fixed.
+        by: What to slice by: a column, a path or a built-in name such as `length`; a list of
+            those; each item's group; or a dict from names to any of these.
+        adjust: A number for each item, in the forms of `by`, to adjust the differences for.
+        analysis: Add the error analysis, automatic slices, oracles and curves, as a report shows.
         **reading: `task`, `format`, `id_column`, `gold_column`, `prediction_column`,
             `score_column`, `system_column`, `missing`, `offsets` and `log_base`, as in the command.
 
@@ -151,22 +215,14 @@ def compare(
     method = Method(
         alpha, seed, resamples, test, interval, alternative, correction, margin, gate, paired_runs
     )
-    names = _several(metrics)
-
-    systems = one_or_several(gold, systems)
-
-    def read(chosen: Any) -> tuple[Dataset, Units]:
-        outputs, per_item = (chosen, None) if scores is None else (systems, chosen)
-        return read_inputs(gold, outputs, per_item, refs, names, cluster, reading)
-
-    # A gate must not pass because the system that it judges was left out.
-    skip = False if gate is not None else skip_broken
-    (data, units), broken = read_what_works(read, systems if scores is None else scores, skip)
-    result = evaluate(
-        data, units, names, method, Wanted(True, baselines, against, published, per_class, curves)
+    result = run_comparison(
+        Inputs(gold, systems, scores, refs, metrics, cluster, reading),
+        method,
+        Wanted(True, baselines, against, published, per_class, curves),
+        Around(train, train_source, source, lead, human, upstream, oracles, by, adjust, analysis),
+        # A gate must not pass because the system that it judges was left out.
+        False if gate is not None else skip_broken,
     )
-    skipped = (Notice("broken-submission", f"{b.system} was left out: {b.cause}") for b in broken)
-    result = replace(result, broken=broken, warnings=(*skipped, *result.warnings))
     return (
         replace(result, explanation=explain_comparison(result, test != "auto"))
         if explain

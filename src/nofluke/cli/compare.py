@@ -2,19 +2,30 @@ import typer
 
 import nofluke
 from nofluke.cli import options as o
-from nofluke.cli.running import run_on_files
+from nofluke.cli.comparing import run_comparing
 from nofluke.core.defaults import ALPHA, SEED
 
 GATE_FAILED = 1
 
 
 def compare(
+    context: typer.Context,
     files: o.Files,
     metrics: o.Metrics = None,
     cluster: o.Cluster = None,
     refs: o.Refs = None,
     scores: o.Scores = False,
     against: o.Against = None,
+    train: o.Train = None,
+    source: o.Source = None,
+    train_source: o.TrainSource = None,
+    lead: o.Lead = None,
+    human: o.Human = None,
+    upstream: o.Upstream = None,
+    oracles: o.Oracles = False,
+    by: o.By = None,
+    adjust: o.Adjust = None,
+    analysis: o.Analysis = None,
     per_class: o.PerClass = False,
     curves: o.Curves = False,
     as_json: o.Json = False,
@@ -50,11 +61,14 @@ def compare(
     Examples:
       nofluke compare gold.txt old.txt new.txt
       nofluke compare ref.de systems/*.de --cluster docids.txt
+      nofluke compare test.conll a.conll b.conll --train train.conll -o report.html
       nofluke compare gold.conll a.conll b.conll -m 'span_f1(strict=true)'
       nofluke compare predictions.csv --gold-column y --prediction-column guess
       nofluke compare gold.txt 'old=old/*.txt' 'new=new/*.txt' --gate better
       nofluke compare --scores results.jsonl --against baseline --json
     """
-    outcome = run_on_files(nofluke.compare, locals()).gate
+    if analysis is None:
+        analysis = any(path.lower().endswith(".html") for path in outputs or ())
+    outcome = run_comparing(nofluke.compare, locals()).gate
     if outcome is not None and not outcome.passed:
         raise typer.Exit(GATE_FAILED)

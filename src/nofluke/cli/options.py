@@ -87,7 +87,7 @@ Published = Annotated[
 PairedRuns = Annotated[
     bool, typer.Option("--paired-runs", help="The systems' runs correspond, in order.")
 ]
-Baselines = Annotated[bool, typer.Option(help="Add the majority and random baselines, for labels.")]
+Baselines = Annotated[bool, typer.Option(help="Add the baselines that suit the task.")]
 SkipBroken = Annotated[
     bool | None,
     typer.Option(
@@ -134,6 +134,62 @@ Missing = Annotated[
 ]
 Offsets = Annotated[
     str, typer.Option(metavar="characters|utf16", help="What the offsets of spans count.")
+]
+Train = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE", help="Training data like GOLD, for baselines, slices and leakage."
+    ),
+]
+TrainSource = Annotated[
+    str | None,
+    typer.Option(metavar="FILE|COLUMN", help="The training items' texts, if --train lacks them."),
+]
+Source = Annotated[
+    str | None,
+    typer.Option(metavar="FILE|COLUMN", help="The items' texts, such as what was translated."),
+]
+Lead = Annotated[
+    int | None, typer.Option(metavar="N", help="A baseline of each source's first N sentences.")
+]
+Human = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FILE", help="A second annotation or judgements, as a ceiling; repeatable."
+    ),
+]
+Upstream = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FILE", help="A run with gold upstream input, as a ceiling; repeatable."),
+]
+Oracles = Annotated[
+    bool,
+    typer.Option(
+        "--oracles", help="Add the best system for each item, and each kind of error fixed."
+    ),
+]
+By = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FILE|COLUMN",
+        help="Slice by it, or by length, max-length, class, unseen, frequency, ambiguity or "
+        "difficulty; repeatable.",
+    ),
+]
+Adjust = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FILE|COLUMN",
+        help="Adjust differences for this number, or for length or output-length; repeatable.",
+    ),
+]
+Analysis = Annotated[
+    bool | None,
+    typer.Option(
+        "--analysis/--no-analysis",
+        help="Add the error analysis; by default, where a report is saved as HTML.",
+        show_default=False,
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
 Outputs = Annotated[

@@ -1,6 +1,6 @@
 """The main job: scores with intervals, and tests between the systems and against baselines."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
@@ -11,16 +11,17 @@ from nofluke.core.errors import InputError, check_choice
 from nofluke.core.notices import Notice, listed
 from nofluke.core.version import VERSION
 from nofluke.evaluation import caveats, standings, tables
-from nofluke.evaluation.comparison import Comparison, Difference, Rank, Score
+from nofluke.evaluation.baselines import baselines_for
+from nofluke.evaluation.baselines.baseline import Setting
+from nofluke.evaluation.comparison import Comparison, Difference, Rank, Score, Yardstick
 from nofluke.evaluation.dataset import Dataset
 from nofluke.evaluation.differences import Samples, test_family
 from nofluke.evaluation.finding import Finding, finding
-from nofluke.evaluation.measure import Measurer
 from nofluke.evaluation.named_tests import unit_scores
 from nofluke.evaluation.options import OMNIBUS, Method
 from nofluke.evaluation.published import against_published
+from nofluke.evaluation.study import Study, study_of
 from nofluke.evaluation.units import Units
-from nofluke.metrics.registry import Metric
 from nofluke.stats import measurements
 from nofluke.stats.rates import INTERVALS
 from nofluke.stats.sample import Pair
@@ -39,16 +40,6 @@ class Wanted:
     published: float | None = None
     per_class: bool = False
     curves: bool = False
-
-
-def _baselines(data: Dataset, metrics: Sequence[Metric]) -> dict[str, Any]:
-    # A user's function takes labels, and the random baseline has only expected counts.
-    custom = any(metric.definition.custom for metric in metrics)
-    return {
-        f"{name} (baseline)" if name in (*data.outputs, *data.runs) else name: shape
-        for name, shape in data.shaped.baselines().items()
-        if shape.guess is None or not custom
-    }
 
 
 def _system_pairs(systems: Sequence[str], against: str | None) -> list[tuple[str, str]]:
@@ -134,29 +125,23 @@ def _ranks(scores: Sequence[Score], differences: Sequence[Difference], alpha: fl
     ]
 
 
-def _chosen_metrics(data: Dataset, metrics: Sequence[Any], testing: bool) -> list[Metric]:
-    instead: Mapping[str, str] = data.shaped.substitutes if testing else {}
-    chosen = map(data.metric, metrics or data.shaped.default_metrics)
-    return [
-        data.metric(instead[m.definition.name]) if m.definition.name in instead else m
-        for m in chosen
-    ]
-
-
 def evaluate(
     data: Dataset, units: Units, metrics: Sequence[Any], method: Method, wanted: Wanted
 ) -> Comparison:
-    systems = list(data.systems)
+    """A comparison with no more than the baselines that need no further data."""
+    baselines = baselines_for(Setting(data, seed=method.seed)) if wanted.baselines else []
+    return conclude(study_of(data, units, metrics, method, baselines, testing=wanted.tests), wanted)
+
+
+def conclude(study: Study, wanted: Wanted) -> Comparison:
+    data, units, method, baselines = study.data, study.units, study.method, study.baselines
+    samples, systems = study.samples, list(data.systems)
     pairs = _system_pairs(systems, wanted.against) if wanted.tests else []
-    chosen = _chosen_metrics(data, metrics, wanted.tests)
-    baselines = _baselines(data, chosen) if wanted.baselines else {}
-    measurer = Measurer(data, baselines)
-    samples = {measured: measured.samples(units) for measured in measurer.measure(chosen)}
-    first = next(iter(samples))
+    first = study.first
     own = {name: samples[first][name] for name in systems}
     notices = [*data.notices, *_check_method(data, samples, method)]
 
-    digest = data.shaped.gold.digest()
+    digest = study.digest
     scores: list[Score] = []
     for measured, by_name in samples.items():
         rows, more = tables.score_rows(
@@ -176,8 +161,8 @@ def evaluate(
     above_baselines, _ = test_family(
         samples,
         [(baseline, system) for system in systems for baseline in baselines],
-        Method(method.alpha, method.seed, method.resamples, interval=method.interval),
-        [name for name, shape in baselines.items() if shape.guess is not None],
+        study.aside,
+        [name for name, baseline in baselines.items() if baseline.expected],
     )
     notices += more + caveats.undefined(scores, differences + above_baselines)
     published: list[Difference] = []
@@ -211,9 +196,13 @@ def evaluate(
         omnibus=omnibus,
         gate=standings.gate(differences, published, method, first.higher_is_better, reachable),
         per_class=tuple(
-            tables.class_rows(measurer, first, units, method) if wanted.per_class else ()
+            tables.class_rows(study.measurer, first, units, method) if wanted.per_class else ()
         ),
         curves=tuple(tables.curve_rows(data) if wanted.curves else ()),
+        yardsticks=tuple(
+            Yardstick(name=name, role="baseline", description=baseline.description)
+            for name, baseline in baselines.items()
+        ),
         inputs=(*gold, *(tables.input_row(name, items) for name, items in data.outputs.items())),
         warnings=tuple(dict.fromkeys([*notices, *(omnibus.warnings if omnibus else ())])),
     )

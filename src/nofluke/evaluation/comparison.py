@@ -178,8 +178,8 @@ class Fix:
 class Slice:
     """Scores and tests on part of the data: `size` of `counts`, which are items, tokens or spans.
 
-    The tests of all slices with one `by` are a family. `reversed` says that a system wins here,
-    significantly, against one that scores better overall.
+    The tests of all slices with one `by` are a family, and so are all the automatic ones.
+    `reversed` says that a system wins here, significantly, against one that scores better overall.
     """
 
     by: str
@@ -192,6 +192,8 @@ class Slice:
     differences: tuple[Difference, ...] = ()
     reversed: bool = False
     few_units: bool = False
+    # True where the error analysis added it, and the user did not ask for it.
+    automatic: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -206,6 +208,7 @@ class Variation:
     varies: bool
     # The slices that differ significantly from the rest.
     standouts: tuple[str, ...] = ()
+    automatic: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,12 @@ class Measured:
         """The summed rows; for several runs, their mean."""
         return np.mean([rows.total for rows in self.rows[system]], axis=0)
 
-    def _sample(self, rows: Rows, units: Units) -> Any:
+    def rows_of(self, gold: Any, outputs: Sequence[Any]) -> list[Rows]:
+        """The rows of further outputs, in the shape that the metric takes."""
+        rows = self.scorer.statistics(gold, outputs)
+        return list(map(self.scorer.select, rows)) if self.scorer.select else rows
+
+    def sample(self, rows: Rows, units: Units) -> Any:
         scorer = self.scorer
         bounds = scorer.bounds or self.metric.definition.bounds
         if scorer.recompute:
@@ -60,7 +66,7 @@ class Measured:
 
     def samples(self, units: Units) -> dict[str, Any]:
         by_run = {
-            name: [self._sample(rows, units) for rows in runs] for name, runs in self.rows.items()
+            name: [self.sample(rows, units) for rows in runs] for name, runs in self.rows.items()
         }
         return {
             name: Several(tuple(runs)) if len(runs) > 1 else runs[0]
@@ -68,29 +74,37 @@ class Measured:
         }
 
 
-class Measurer:
-    """Measures the systems of a data set, and `extra` outputs such as baselines."""
+def averaged(draws: Sequence[Rows]) -> Rows:
+    """Each item's mean row over random draws."""
+    if len(draws) == 1:
+        return draws[0]
+    return Rows.of(sum(rows.distinct[rows.index] for rows in draws) / len(draws))
 
-    def __init__(self, data: Dataset, extra: Mapping[str, Any]) -> None:
-        self.data = data
-        self.shapes = {**dict(zip(data.outputs, data.shaped.outputs, strict=True)), **extra}
-        self.systems = {**data.systems, **{name: [name] for name in extra}}
+
+class Measurer:
+    """Measures the systems of a data set, and `extra` ones such as baselines.
+
+    An extra system has one shape, or several random ones whose rows are averaged.
+    """
+
+    def __init__(self, data: Dataset, extra: Mapping[str, Sequence[Any]]) -> None:
+        self.data, self.extra = data, extra
         self._statistics: dict[Statistics, list[Rows]] = {}
 
     def measure(self, metrics: Iterable[Metric]) -> list[Measured]:
         return [self._apply(metric) for metric in {m.name: m for m in metrics}.values()]
 
     def _apply(self, metric: Metric) -> Measured:
-        gold = self.data.seen_by(metric, self.data.shaped.gold)
-        outputs = [self.data.seen_by(metric, shape) for shape in self.shapes.values()]
-        scorer = metric.build(gold, outputs[: len(self.data.outputs)])
+        data = self.data
+        shapes = chain(data.shaped.outputs, *self.extra.values())
+        gold = data.seen_by(metric, data.shaped.gold)
+        outputs = [data.seen_by(metric, shape) for shape in shapes]
+        scorer = metric.build(gold, outputs[: len(data.outputs)])
         if scorer.statistics not in self._statistics:
             self._statistics[scorer.statistics] = scorer.statistics(gold, outputs)
-        rows = self._statistics[scorer.statistics]
-        selected = map(scorer.select, rows) if scorer.select else rows
-        by_output = dict(zip(self.shapes, selected, strict=True))
-        return Measured(
-            metric,
-            scorer,
-            {name: [by_output[r] for r in runs] for name, runs in self.systems.items()},
-        )
+        rows = map(scorer.select or (lambda same: same), self._statistics[scorer.statistics])
+        by_output = {name: next(rows) for name in data.outputs}
+        by_system = {name: [by_output[run] for run in runs] for name, runs in data.systems.items()}
+        for name, draws in self.extra.items():
+            by_system[name] = [averaged([next(rows) for _ in draws])]
+        return Measured(metric, scorer, by_system)

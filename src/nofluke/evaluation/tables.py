@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice
 from nofluke.core.result import defined
@@ -14,8 +16,11 @@ from nofluke.evaluation.measure import Measured, Measurer
 from nofluke.evaluation.options import Method
 from nofluke.evaluation.units import Units
 from nofluke.formats.items import Items
+from nofluke.metrics.curves import Points
 from nofluke.metrics.names import spell
 from nofluke.stats.runs import Several, run_values, runs_of
+
+_PLOTTED_POINTS = 400
 
 
 def score_rows(
@@ -92,7 +97,18 @@ def class_rows(
     return rows
 
 
-def curve_rows(data: Dataset) -> list[Curve]:
+def _thinned(points: Points) -> Points:
+    kept = np.unique(np.linspace(0, len(points.x) - 1, _PLOTTED_POINTS).round().astype(int))
+    if len(points.x) <= _PLOTTED_POINTS:
+        return points
+    thresholds = points.thresholds
+    if thresholds is not None:
+        thresholds = thresholds[kept[kept < len(thresholds)]]
+    return points._replace(x=points.x[kept], y=points.y[kept], thresholds=thresholds)
+
+
+def curve_rows(data: Dataset, *, thin: bool = False) -> list[Curve]:
+    """`thin` keeps only as many points as a plot needs."""
     if data.shaped.curves is None:
         raise InputError(
             f"{data.task} have no curves",
@@ -108,7 +124,8 @@ def curve_rows(data: Dataset) -> list[Curve]:
             thresholds=() if points.thresholds is None else tuple(map(defined, points.thresholds)),
         )
         for name, output in zip(data.outputs, data.shaped.outputs, strict=True)
-        for points in data.shaped.curves(data.shaped.gold, output)
+        for whole in data.shaped.curves(data.shaped.gold, output)
+        for points in [_thinned(whole) if thin else whole]
     ]
 
 

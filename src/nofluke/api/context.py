@@ -1,0 +1,160 @@
+"""Reading what stands around a comparison: training data, source texts and ways to slice."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from nofluke.api.columns import column_of, item_values
+from nofluke.api.naming import Paths
+from nofluke.core.arrays import Floats
+from nofluke.core.errors import InputError
+from nofluke.core.notices import counted
+from nofluke.evaluation.align import filled_length
+from nofluke.evaluation.baselines.baseline import Setting
+from nofluke.evaluation.content import Content, Training, content_of
+from nofluke.evaluation.dataset import Dataset
+from nofluke.evaluation.options import Reading, check_whole
+from nofluke.evaluation.tasks.tagging import group_token_rows
+from nofluke.formats.cells import spell, to_numbers
+from nofluke.formats.detect import is_path, read_table
+from nofluke.formats.items import Items, gold_items, with_label_sets
+from nofluke.formats.source import plain_name
+
+
+@dataclass(frozen=True)
+class Around:
+    """The arguments of `compare` that add to a comparison without changing its verdict."""
+
+    train: Any = None
+    train_source: Any = None
+    source: Any = None
+    lead: int | None = None
+    human: Any = None
+    upstream: Any = None
+    oracles: bool = False
+    by: Any = None
+    adjust: Any = None
+    analysis: bool = False
+    export: str | os.PathLike[str] | None = None
+
+    def is_empty(self) -> bool:
+        return all(value is None or value is False for value in vars(self).values())
+
+
+def like_gold(value: Any, name: str, data: Dataset, reading: Reading) -> Items:
+    """A further file in gold's format."""
+    table = read_table(value, name, reading.format, data.gold.table.format)
+    column = reading.gold_column if table.find(reading.gold_column or "\0") else None
+    if column is None and table.named and data.gold.table.named:
+        column = table.find(data.gold.column)
+    if column is None and data.task == "multilabel":
+        table = with_label_sets(table)
+    key = (
+        reading.id_column
+        if reading.id_column == "none" or table.find(reading.id_column or "\0")
+        else None
+    )
+    return group_token_rows(gold_items(table, column, key))
+
+
+def texts_for(given: Any, items: Items, option: str) -> list[str]:
+    """A text for each of the items, from their own table or from a file beside it."""
+    if isinstance(given, str) and not os.path.isfile(given) and (column := items.table.find(given)):
+        return list(map(spell, items.beside(column)))
+    return list(map(spell, column_of(given, items, option, texts=True).values))
+
+
+def _training(around: Around, data: Dataset, reading: Reading) -> Training | None:
+    if around.train is None:
+        if around.train_source is not None:
+            raise InputError("--train-source holds the texts of --train", "Give --train too.")
+        return None
+    if data.task in ("scores", "rankings", "coreference"):
+        raise InputError(
+            f"no baseline for {data.task} is fitted on training data",
+            "Leave --train out. To look for leakage, use `nofluke audit`.",
+        )
+    if data.task == "logprobs" and is_path(around.train) and data.gold.table.format == "lines":
+        reading = replace(reading, format="lines")
+    items = like_gold(around.train, "train", data, reading)
+    items = items.first(max(1, filled_length(items)))
+    if data.task == "dependencies" and items.table.format != "conllu":
+        raise InputError(f"{items.source} is not CoNLL-U", "Give it in gold's format.")
+    if data.task in ("labels", "probabilities"):
+        for number, value in enumerate(items.values):
+            if value is None or (isinstance(value, str) and not value.strip()):
+                raise InputError(
+                    f"{items.place(number)}: this training item has no label",
+                    "Label it or remove it.",
+                )
+    # A column of gold's is most likely in the training table under the same name.
+    given = around.train_source
+    if given is None and isinstance(around.source, str) and not os.path.exists(around.source):
+        given = items.table.find(around.source)
+    texts = None if given is None else texts_for(given, items, "--train-source")
+    return Training(items, content_of(items, data.task, texts), reading.offsets)
+
+
+def setting_of(around: Around, data: Dataset, reading: Reading, seed: int) -> Setting:
+    if around.lead is not None:
+        check_whole("lead", around.lead, 1, 1_000)
+        if data.task != "texts":
+            raise InputError(f"--lead is for summaries, not {data.task}", "Leave it out.")
+    source = None if around.source is None else texts_for(around.source, data.gold, "--source")
+    training = _training(around, data, reading)
+    notices = list(training.items.table.notices) if training else []
+    return Setting(data, training, source, around.lead, seed, notices)
+
+
+def named(given: Any, default: str) -> list[tuple[str, Any]]:
+    """Columns, files or lists by name: one, a list of names and paths, or a dict."""
+    if given is None or isinstance(given, Mapping):
+        return [(str(name), value) for name, value in (given or {}).items()]
+    several = isinstance(given, list | tuple) and len(given) <= 20 and all(map(is_path, given))
+    # A short list of values repeats some, and a list of names does not.
+    if is_path(given) or isinstance(given, Paths) or (several and len(set(given)) == len(given)):
+        paths = [given] if is_path(given) else given
+        return [(plain_name(p).stem if os.path.isfile(p) else os.fspath(p), p) for p in paths]
+    return [(str(getattr(given, "name", None) or default), given)]
+
+
+def is_given_by_user(name: Any, data: Dataset) -> bool:
+    """Whether a name is a column or a file, which wins over a built-in meaning."""
+    sides = (data.gold, *data.outputs.values())
+    return (
+        not isinstance(name, str) or os.path.isfile(name) or any(s.table.find(name) for s in sides)
+    )
+
+
+def _numbers(cells: Sequence[Any], items: Items) -> Floats:
+    values = to_numbers(cells, items.place, decimal_comma=items.table.decimal_comma)
+    if not np.isfinite(values).all():
+        raise InputError(
+            f"{items.place(int(np.argmin(np.isfinite(values))))}: no number to adjust for "
+            f"({counted(int((~np.isfinite(values)).sum()), 'item')} in all)",
+            "Give one for each item.",
+        )
+    return values
+
+
+def covariate(given: Any, setting: Setting) -> dict[str, Floats]:
+    """For each system: a column of its own file if each has one, else one that all share."""
+    data = setting.data
+    if isinstance(given, str) and not os.path.isfile(given):
+        by_output = {}
+        if given == "output-length" and data.task == "texts":
+            shapes = zip(data.outputs, data.shaped.outputs, strict=True)
+            by_output = {name: Content(shape.texts).lengths * 1.0 for name, shape in shapes}
+        elif all(own.table.find(given) for own in data.outputs.values()):
+            by_output = {
+                name: _numbers(own.beside(own.table.require(given)), own)
+                for name, own in data.outputs.items()
+            }
+        if by_output:
+            return {
+                s: np.mean([by_output[r] for r in runs], axis=0) for s, runs in data.systems.items()
+            }
+    return dict.fromkeys(data.systems, _numbers(*item_values(given, data, "--adjust")))

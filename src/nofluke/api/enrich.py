@@ -1,0 +1,180 @@
+"""Adding ceilings, slices and the error analysis to a comparison."""
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from nofluke.analysis import slicings
+from nofluke.analysis.adjustment import adjusted_for
+from nofluke.analysis.audit.leaks import find_leaks
+from nofluke.analysis.diagnose import Analysis
+from nofluke.analysis.fixes import fixes
+from nofluke.analysis.focus import Focus
+from nofluke.analysis.parts import Slicing
+from nofluke.analysis.slices import score_slices
+from nofluke.api.ceilings import read_ceilings
+from nofluke.api.columns import item_values
+from nofluke.api.context import Around, covariate, is_given_by_user, named
+from nofluke.api.naming import check_distinct
+from nofluke.core.errors import InputError
+from nofluke.core.files import write_whole
+from nofluke.core.notices import Notice, counted, listed
+from nofluke.evaluation import tables
+from nofluke.evaluation.baselines.baseline import Setting
+from nofluke.evaluation.ceilings import best_of_systems, with_ceilings
+from nofluke.evaluation.comparison import Adjusted, Comparison
+from nofluke.evaluation.options import Reading
+from nofluke.evaluation.study import Study
+from nofluke.formats import table as names
+from nofluke.formats.cells import is_scalar, spell
+from nofluke.report.document import Document
+from nofluke.report.markup import to_csv
+
+_MOST_VALUES = 1_000
+_ANSWERS = names.GOLD + names.EITHER + names.PREDICTION + names.OUTPUT + names.SCORE + names.SYSTEM
+
+
+def _asked_slicings(focus: Focus, by: Any) -> tuple[list[Slicing], dict[str, list[Any]]]:
+    data, found, columns = focus.study.data, [], {}
+    given = named(by, "group")
+    if len({name for name, _ in given}) < len(given):
+        raise InputError("--by is given one name twice", "Give each file or column once.")
+    for name, value in given:
+        if not is_given_by_user(value, data) and value in slicings.BUILT_IN:
+            found.append(slicings.BUILT_IN[value](focus))
+        else:
+            columns[name] = item_values(value, data, "--by", others=slicings.BUILT_IN)[0]
+            found.append(slicings.by_values(focus, name, columns[name]))
+    return found, columns
+
+
+def _automatic_slicings(focus: Focus, taken: Sequence[str]) -> list[Slicing]:
+    found = []
+    for name, build in slicings.BUILT_IN.items():
+        with suppress(slicings.Unavailable):
+            found += [] if name in taken else [build(focus)]
+    return [slicing for slicing in found if len(slicing.parts) > 1]
+
+
+def _metadata(focus: Focus) -> dict[str, Sequence[Any]]:
+    """Gold's further columns, where they name groups of items."""
+    data = focus.study.data
+    gold, table = data.gold, data.gold.table
+    outputs = [own.column for own in data.outputs.values() if own.table is table]
+    aside = [gold.column, gold.id_column, *outputs, *table.matching(_ANSWERS)]
+    if data.task == "scores":
+        # A log's other columns may be further scores, which would only repeat the errors.
+        aside = [
+            name
+            for name in table.columns
+            if name not in table.matching((*names.CONTEXT, "task", "category", "subject"))
+        ]
+    columns = {n: gold.beside(n) for n in table.columns if table.named and n not in aside}
+    return {
+        name: cells
+        for name, cells in columns.items()
+        if all(map(is_scalar, cells)) and 1 < len(set(map(spell, cells))) <= _MOST_VALUES
+    }
+
+
+def _leakage(focus: Focus) -> tuple[list[Slicing], list[Notice]]:
+    try:
+        test, seen = slicings.texts_to_match(focus)
+    except slicings.Unavailable:
+        return [], []
+    leaks = find_leaks(seen.texts or [], test.texts or [])
+    if not leaks:
+        return [], []
+    exact, n = sum(leak.similarity == 1 for leak in leaks), focus.study.units.n_items
+    message = (
+        f"The training data hold {len(leaks):,} of the {counted(n, focus.study.data.shaped.item)} "
+        f"({exact:,} word for word), such as item {leaks[0].test + 1:,} as its item "
+        f"{leaks[0].train + 1:,}. "
+        + ("The slice 'not in training' has the score without them. " if len(leaks) < n else "")
+        + "`nofluke audit` lists them."
+    )
+    return [slicings.by_leakage(focus, [leak.test for leak in leaks])], [Notice("leakage", message)]
+
+
+def _adjusted(focus: Focus, given: Any) -> list[Adjusted]:
+    data, found = focus.study.data, []
+    for name, value in named(given, "covariate"):
+        if not is_given_by_user(value, data) and value == "length":
+            values: Any = dict.fromkeys(data.systems, slicings.item_lengths(focus) * 1.0)
+        else:
+            values = covariate(value, focus.setting)
+        found += adjusted_for(focus, name, values)
+    return found
+
+
+def _about_slices(result: Comparison) -> list[Notice]:
+    def names_of(flag: str) -> str:
+        flagged = (
+            s for s in result.slices if getattr(s, flag) and not (s.automatic or s.name == "leaked")
+        )
+        return listed((f"{s.by} {s.name}" for s in flagged), quote=False)
+
+    notices = []
+    if flipped := names_of("reversed"):
+        message = f"On {flipped}, the system that scores worse overall is significantly better."
+        notices.append(Notice("slice-reversal", message))
+    if small := names_of("few_units"):
+        notices.append(Notice("few-units", f"Few units make the figures for {small} rough."))
+    return notices
+
+
+def check_export(path: str | os.PathLike[str]) -> None:
+    if Path(path).suffix.lower() not in (".csv", ".jsonl"):
+        raise InputError(f"cannot tell a format from the name {path}", "End it in .csv or .jsonl.")
+
+
+def _export(records: Iterable[dict[str, Any]], path: str | os.PathLike[str]) -> None:
+    if Path(path).suffix.lower() == ".csv":
+        text = to_csv(Document("", [], list(records)))
+    else:
+        text = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    write_whole(path, text.encode(errors="backslashreplace"))
+
+
+def enriched(
+    result: Comparison, study: Study, setting: Setting, around: Around, reading: Reading
+) -> Comparison:
+    focus, data = Focus(study, setting, result.against), study.data
+    ceilings, notices = read_ceilings(study, around.human, around.upstream, reading)
+    oracles = around.oracles or around.analysis
+    ceilings += best_of_systems(study) if oracles else []
+    check_distinct([*study.first.rows, *(ceiling.name for ceiling in ceilings)])
+    result = with_ceilings(study, result, ceilings)
+
+    asked, columns = _asked_slicings(focus, around.by)
+    leaked, more = _leakage(focus)
+    asked += leaked
+    automatic = _automatic_slicings(focus, [s.by for s in asked]) if around.analysis else []
+    for slicing in (*asked, *automatic):
+        among = len(automatic) if slicing in automatic else None
+        slices, variations = score_slices(focus, slicing, among)
+        result = replace(
+            result, slices=(*result.slices, *slices), variations=(*result.variations, *variations)
+        )
+    notices += more + _about_slices(result)
+    if around.analysis:
+        analysis = Analysis(focus)
+        parts = [part for slicing in (*asked, *automatic) for part in slicing.parts]
+        diagnosis = analysis.diagnosis(parts, _metadata(focus) | columns)
+        curves = result.curves or (tables.curve_rows(data, thin=True) if data.shaped.curves else ())
+        result = replace(result, analysis=diagnosis, curves=tuple(curves))
+        if data.runs:
+            message = "Confusions, kinds of error and items are those of each system's first run."
+            notices.append(Notice("first-run", message))
+        if around.export is not None:
+            _export(analysis.records(), around.export)
+    return replace(
+        result,
+        fixes=tuple(fixes(focus, asked[: len(asked) - len(leaked)]) if oracles else ()),
+        adjusted=tuple(_adjusted(focus, around.adjust)),
+        warnings=tuple(dict.fromkeys([*result.warnings, *notices])),
+    )

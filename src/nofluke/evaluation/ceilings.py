@@ -1,0 +1,217 @@
+"""Ceilings, and where each system stands between them and the baselines."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from nofluke.core.arrays import Ints
+from nofluke.core.notices import Notice, counted
+from nofluke.core.result import defined
+from nofluke.core.rows import Rows, dense, sparse
+from nofluke.evaluation import tables
+from nofluke.evaluation.comparison import Comparison, Difference, Headroom, Score, Yardstick
+from nofluke.evaluation.differences import test_family
+from nofluke.evaluation.inference import Inference
+from nofluke.evaluation.measure import Measured
+from nofluke.evaluation.study import Study, free_name, restricted
+from nofluke.stats.distributions import critical_value
+from nofluke.stats.sample import Pair
+
+_ROUNDS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Ceiling:
+    """For each of the study's metrics, the rows of the systems and then of `name`."""
+
+    name: str
+    description: str
+    measured: Sequence[Measured]
+    # An oracle gets a gap with an interval, and no test.
+    tested: bool
+    # The items that it covers, if not all.
+    items: Ints | None = None
+    expected: bool = False
+
+
+def mixed(options: Sequence[Rows], choice: Ints) -> Rows:
+    """Each item's row from the option that `choice` names."""
+    from scipy.sparse import vstack
+
+    parts = [rows.distinct for rows in options]
+    all_dense = all(isinstance(part, np.ndarray) for part in parts)
+    stacked = np.vstack(parts) if all_dense else sparse(vstack(list(map(sparse, parts))))
+    starts = np.cumsum([0, *(part.shape[0] for part in parts)])
+    index = np.zeros(len(choice), np.int64)
+    for number, rows in enumerate(options):
+        chosen = choice == number
+        index[chosen] = rows.index[chosen] + starts[number]
+    return Rows(stacked, index).take(np.arange(len(choice)))
+
+
+def best_for_each_item(measured: Measured, options: Sequence[Rows]) -> Ints:
+    """Exact for a mean. Otherwise each round gives every item the output that would raise the
+    corpus score most, starting from the best system, while that helps."""
+    sign = 1 if measured.higher_is_better else -1
+
+    def goodness(totals: Any) -> Any:
+        return np.nan_to_num(sign * measured.scorer.score(totals), nan=-math.inf)
+
+    start = int(np.argmax([goodness(rows.total) for rows in options]))
+    choice, current = np.full(len(options[0]), start), options[start]
+    for _ in range(_ROUNDS):
+        best, proposal = np.full(len(choice), goodness(current.total)), choice.copy()
+        for number, rows in enumerate(options):
+            size = rows.distinct.shape[0]
+            pairs, index = np.unique(
+                current.index.astype(np.int64) * size + rows.index, return_inverse=True
+            )
+            steps = [
+                goodness(
+                    current.total
+                    - dense(current.distinct[part // size])
+                    + dense(rows.distinct[part % size])
+                )
+                for part in np.array_split(pairs, 1 + len(pairs) * rows.width // 2_000_000)
+            ]
+            value = np.concatenate(steps)[index]
+            proposal[value > best], best = number, np.maximum(best, value)
+        candidate = mixed(options, proposal)
+        if goodness(candidate.total) <= goodness(current.total):
+            break
+        choice, current = proposal, candidate
+    return choice
+
+
+def best_of_systems(study: Study) -> list[Ceiling]:
+    def options(measured: Measured) -> list[Rows]:
+        return [rows for name in study.data.systems for rows in measured.rows[name]]
+
+    guide = next((m for m in study.measured if not m.scorer.recompute), None)
+    if guide is None or len(study.data.systems) < 2:
+        return []
+    choice = best_for_each_item(guide, options(guide))
+    name = free_name("oracle", "ceiling", list(guide.rows))
+    measured = [
+        replace(m, rows={**m.rows, name: [mixed(options(m), choice)]}) for m in study.measured
+    ]
+    description = f"the best system for each {study.data.shaped.item}, by {guide.name}"
+    return [Ceiling(name, description, measured, tested=False)]
+
+
+def share_of_gap(
+    baseline: Any, system: Any, ceiling: Any, inference: Inference
+) -> tuple[float, float, float]:
+    """(system - baseline) / (ceiling - baseline), with Fieller's interval."""
+    gain, gap = Pair(baseline, system), Pair(baseline, ceiling)
+    spreads = [inference.spread(pair) for pair in (gain, gap, Pair(system, ceiling))]
+    of_gain, of_gap, of_rest = (spread.error**2 for spread in spreads)
+    covariance = (of_gain + of_gap - of_rest) / 2
+    t2 = critical_value(inference.method.alpha / 2, min(s.df for s in spreads)) ** 2
+    a, b = gap.delta**2 - t2 * of_gap, gain.delta * gap.delta - t2 * covariance
+    reach = b * b - a * (gain.delta**2 - t2 * of_gain)
+    share = gain.delta / gap.delta
+    # Where the gap itself could be zero, no bounded interval holds.
+    if not (a > 0 and reach > 1e-12 * b * b):
+        return share, math.nan, math.nan
+    return share, (b - math.sqrt(reach)) / a, (b + math.sqrt(reach)) / a
+
+
+def _samples(study: Study, ceiling: Ceiling) -> dict[Measured, dict[str, Any]]:
+    if ceiling.items is None:
+        return {measured: measured.samples(study.units) for measured in ceiling.measured}
+    return {m: study.samples_on(m, ceiling.items)[1] for m in ceiling.measured}
+
+
+def _untested(difference: Difference) -> Difference:
+    return replace(
+        difference, p=None, p_adjusted=None, p_jackknife=None, test="none", verdict="inconclusive"
+    )
+
+
+def _headroom(
+    study: Study, result: Comparison, ceiling: Ceiling | None, own: Mapping[str, Any]
+) -> tuple[list[Headroom], list[Notice]]:
+    first, sign = study.first, 1 if study.first.higher_is_better else -1
+    floors = study.samples[first]
+    scored = [name for name in study.baselines if not math.isnan(floors[name].value)]
+    strongest = max(scored, key=lambda name: sign * floors[name].value, default=None)
+    if ceiling and ceiling.items is not None:
+        floors = study.samples_on(first, ceiling.items)[1]
+    rows, notices = [], []
+    for system in study.data.systems:
+        above, below = (
+            [d for d in differences if (d.b, d.metric) == (system, first.name)]
+            for differences in (result.baseline_differences, result.ceiling_differences)
+        )
+        share = (math.nan,) * 3
+        if strongest and ceiling:
+            three = floors[strongest], own[system], own[ceiling.name]
+            if sign * (three[2].value - three[0].value) > 0:
+                share = share_of_gap(*three, Inference(three, study.aside))
+            else:
+                message = (
+                    f"The ceiling {ceiling.name} is not above the baseline {strongest} on "
+                    f"{first.name}, so there is no gap to close."
+                )
+                notices = [Notice("no-headroom", message)]
+        rows.append(
+            Headroom(
+                system=system,
+                metric=first.name,
+                baseline=strongest,
+                above_baseline=all(d.verdict == "better" for d in above) if above else None,
+                ceiling=ceiling.name if ceiling else None,
+                below_ceiling=below[0].verdict == "worse" if ceiling and ceiling.tested else None,
+                share=defined(share[0]),
+                low=defined(share[1]),
+                high=defined(share[2]),
+            )
+        )
+    return rows, notices
+
+
+def with_ceilings(study: Study, result: Comparison, ceilings: Sequence[Ceiling]) -> Comparison:
+    """Adds the ceilings' scores and gaps. The first ceiling is the one that headroom is up to."""
+    scores: dict[str, list[Score]] = {measured.name: [] for measured in study.measured}
+    for score in result.scores:
+        scores[score.metric].append(score)
+    gaps: list[Difference] = []
+    yardsticks, notices = list(result.yardsticks), []
+    by_ceiling = [_samples(study, ceiling) for ceiling in ceilings]
+    for ceiling, samples in zip(ceilings, by_ceiling, strict=True):
+        name, items = ceiling.name, ceiling.items
+        for measured, by_name in samples.items():
+            alone = {name: by_name[name]}
+            rows, _ = tables.score_rows(measured, alone, "ceiling", study.aside, study.digest)
+            scores[measured.name] += rows
+        pairs = [(name, system) for system in study.data.systems]
+        swappable = ceiling.tested and not ceiling.expected
+        found, _ = test_family(samples, pairs, study.aside, [] if swappable else [name])
+        gaps += found if ceiling.tested else map(_untested, found)
+        size = None if items is None else len(items)
+        yardsticks.append(
+            Yardstick(name=name, role="ceiling", description=ceiling.description, n_items=size)
+        )
+        if items is not None:
+            units = restricted(study.units, items)
+            within = f" in {counted(units.count, units.name)}" * (units.of_item is not None)
+            message = (
+                f"{name} covers {len(items):,} of {counted(study.units.n_items, result.item)}"
+                f"{within}. Its score, and each system's gap to it, are on those alone."
+            )
+            notices.append(Notice("partial-ceiling", message))
+    result = replace(
+        result,
+        scores=tuple(score for rows in scores.values() for score in rows),
+        ceiling_differences=tuple(gaps),
+        yardsticks=tuple(yardsticks),
+    )
+    if not (ceilings or study.baselines):
+        return result
+    own = next(iter(by_ceiling[0].values())) if ceilings else {}
+    headroom, more = _headroom(study, result, ceilings[0] if ceilings else None, own)
+    return replace(result, headroom=tuple(headroom), warnings=(*result.warnings, *notices, *more))
