@@ -10,7 +10,7 @@ from nofluke.analysis.confusions import answer_label, in_text
 from nofluke.analysis.decisions import NONE, Decisions
 from nofluke.analysis.focus import Focus
 from nofluke.analysis.overlap import groups
-from nofluke.analysis.wording import word_pattern
+from nofluke.analysis.wording import word_pattern, words_as_scored
 from nofluke.core.result import defined
 from nofluke.core.shapes import Entities, LabelSets, Numbers, Rankings, Texts
 from nofluke.evaluation.content import Content
@@ -52,9 +52,8 @@ class Browser:
     def _differing_words(self, reference: str, output: str) -> tuple[Mark, ...]:
         from rapidfuzz.distance.Indel import opcodes
 
-        pattern = word_pattern(self.focus)
-        words = list(pattern.finditer(output))
-        steps = opcodes(pattern.findall(reference), [word[0] for word in words]).as_list()
+        words, split = list(word_pattern(self.focus).finditer(output)), words_as_scored(self.focus)
+        steps = opcodes(split(reference), split(output)).as_list()
         return tuple(
             Mark(start=words[start].start(), end=words[end - 1].end(), state="wrong")
             for step, _, _, start, end in steps

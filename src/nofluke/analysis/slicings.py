@@ -158,7 +158,9 @@ def _by_count(
         return by_element(focus, by, lambda _: codes, names)
     rarest = np.full(len(test.lengths), len(names) - 1)
     np.minimum.at(rarest, np.repeat(np.arange(len(rarest)), test.lengths), codes)
-    return by_item(focus, by, rarest, [f"rarest word {name}" for name in names], _metric(focus))
+    whole = {"unseen": "with an unseen word", "seen": "all words seen"}
+    names = [whole.get(name, f"rarest word {name}") for name in names]
+    return by_item(focus, by, rarest, names, _metric(focus))
 
 
 def _frequency(focus: Focus) -> Slicing:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -15,12 +15,20 @@ from nofluke.evaluation.diagnosis import Breakdown, Count
 Sentences = list[list[str]]
 _ORDER, _NGRAMS = 4, 12
 _SPACED = re.compile(r"\S+")
+_CASELESS = re.compile("rouge|meteor|ter$|exact_match|token_")
 _EDITS = {"replace": "substitutions", "delete": "deletions", "insert": "insertions"}
 
 
 def word_pattern(focus: Focus) -> re.Pattern[str]:
     """Error rates split at spaces, and the counts here must be theirs."""
     return _SPACED if focus.by_item.metric.definition.name in ("wer", "mer", "wil") else TOKEN
+
+
+def words_as_scored(focus: Focus) -> Callable[[str], list[str]]:
+    metric, split = focus.by_item.metric, word_pattern(focus).findall
+    if metric.given.get("lowercase") or _CASELESS.match(metric.definition.name):
+        return lambda text: list(map(str.lower, split(text)))
+    return split
 
 
 def _edits(gold: Sentences, outputs: Sequence[Sentences]) -> list[Breakdown]:
@@ -121,6 +129,5 @@ def _ngrams(focus: Focus, gold: Sentences, outputs: Sequence[Sentences]) -> list
 def for_texts(focus: Focus) -> list[Breakdown]:
     """Against the first reference."""
     sides = [focus.study.data.shaped.gold, *map(focus.output, focus.systems)]
-    split, lower = word_pattern(focus).findall, focus.by_item.metric.given.get("lowercase")
-    gold, *outputs = ([split(t.lower() if lower else t) for t in side.texts] for side in sides)
+    gold, *outputs = (list(map(words_as_scored(focus), side.texts)) for side in sides)
     return [*_ngrams(focus, gold, outputs), *_lengths(gold, outputs), *_edits(gold, outputs)]

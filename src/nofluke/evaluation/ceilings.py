@@ -113,9 +113,11 @@ def share_of_gap(
     t2 = critical_value(inference.method.alpha / 2, min(s.df for s in spreads)) ** 2
     a, b = gap.delta**2 - t2 * of_gap, gain.delta * gap.delta - t2 * covariance
     reach = b * b - a * (gain.delta**2 - t2 * of_gain)
+    # Where the gap itself could be zero, a share of it means nothing.
+    if not a > 0:
+        return math.nan, math.nan, math.nan
     share = gain.delta / gap.delta
-    # Where the gap itself could be zero, no bounded interval holds.
-    if not (a > 0 and reach > 1e-12 * b * b):
+    if not reach > 1e-12 * b * b:
         return share, math.nan, math.nan
     return share, (b - math.sqrt(reach)) / a, (b + math.sqrt(reach)) / a
 
@@ -152,10 +154,10 @@ def _headroom(
             three = floors[strongest], own[system], own[ceiling.name]
             if sign * (three[2].value - three[0].value) > 0:
                 share = share_of_gap(*three, Inference(three, study.aside))
-            else:
+            if math.isnan(share[0]):
                 message = (
-                    f"The ceiling {ceiling.name} is not above the baseline {strongest} on "
-                    f"{first.name}, so there is no gap to close."
+                    f"The ceiling {ceiling.name} is not clearly above the baseline {strongest} on "
+                    f"{first.name}, so there is no share of the gap to give."
                 )
                 notices = [Notice("no-headroom", message)]
         rows.append(
