@@ -84,8 +84,8 @@ def _labels(corpus: Corpus, stratify: Any, text_columns: Sequence[str]) -> list[
 
 
 def _hash_keys(
-    corpus: Corpus, groups: list[str] | None, texts: list[Any] | None
-) -> tuple[str, list[str]]:
+    corpus: Corpus, groups: list[str] | None, texts: Sequence[Any] | None
+) -> tuple[str, Sequence[str]]:
     if groups is not None:
         marked = corpus.table.roles.get("document")
         # A format's own documents are numbered by position, which a growing corpus changes.

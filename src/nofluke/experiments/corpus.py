@@ -66,7 +66,7 @@ class Corpus:
         assert self.source is not None
         return writer_for(self.source, self.table)
 
-    def texts(self, asked: Sequence[str] = ()) -> list[Any] | None:
+    def texts(self, asked: Sequence[str] = ()) -> Sequence[Any] | None:
         return texts_of(self.table, asked)
 
     def items(self, column: str) -> Items:

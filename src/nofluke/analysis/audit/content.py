@@ -41,22 +41,22 @@ def whole_items(table: Table) -> Table:
 
 
 def take_rows(table: Table, rows: Sequence[int]) -> Table:
-    columns = {name: [cells[row] for row in rows] for name, cells in table.columns.items()}
+    columns = {name: list(map(cells[:].__getitem__, rows)) for name, cells in table.columns.items()}
     lines = [row + 1 if table.lines is None else table.lines[row] for row in rows]
     return replace(table, columns=columns, lines=lines)
 
 
-def _sample(cells: list[Any]) -> list[Any]:
+def _sample(cells: Sequence[Any]) -> list[Any]:
     return [cell for cell in cells[:: len(cells) // 1_000 + 1] if cell not in (None, "")]
 
 
-def are_classes(cells: list[Any]) -> bool:
+def are_classes(cells: Sequence[Any]) -> bool:
     """Whether the cells are a few labels that keep coming back, and not texts or numbers."""
     seen = profile(_sample(cells))
     return seen is not None and seen.label_like and (seen.distinct_share <= 0.5 or seen.count < 20)
 
 
-def _are_texts(cells: list[Any]) -> bool:
+def _are_texts(cells: Sequence[Any]) -> bool:
     sample = _sample(cells)
     if not sample or not all(isinstance(cell, str) for cell in sample):
         return False
@@ -79,7 +79,7 @@ def text_columns(table: Table, asked: Sequence[str] = ()) -> list[str]:
     return [name for name in prose if name not in answers] or prose[:1]
 
 
-def texts_of(table: Table, asked: Sequence[str] = ()) -> list[Any] | None:
+def texts_of(table: Table, asked: Sequence[str] = ()) -> Sequence[Any] | None:
     """Each item's input, as a string or a list of tokens; None where the table has only labels."""
     if table.format == "conllu":
         return word_column(table.columns["words"], "form")
@@ -96,7 +96,7 @@ def texts_of(table: Table, asked: Sequence[str] = ()) -> list[Any] | None:
 
 def answers_of(
     table: Table, asked: str | None, asked_id: str | None, texts: Sequence[str] = ()
-) -> list[Any] | None:
+) -> Sequence[Any] | None:
     """Each item's gold answer; None where the table holds only the texts."""
     if table.format == "conllu":
         return word_column(table.columns["words"], asked if asked in WORD_COLUMNS else "upos")
@@ -112,7 +112,7 @@ def answers_of(
     return None if gold.column in inputs else gold.values
 
 
-def are_tags(cells: list[Any]) -> bool:
+def are_tags(cells: Sequence[Any]) -> bool:
     """Whether each item has a list of labels: one for each token, or a set."""
     sample = _sample(cells)
     flat = [tag for cell in sample if isinstance(cell, list) for tag in cell]
