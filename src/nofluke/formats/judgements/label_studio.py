@@ -1,5 +1,6 @@
 """Label Studio's JSON export: tasks, each with its `data` and its `annotations`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from nofluke.core.errors import InputError
@@ -18,7 +19,7 @@ _KINDS = {
 }
 
 
-def _annotations(table: Table) -> list[Any] | None:
+def _annotations(table: Table) -> Sequence[Any] | None:
     # Before version 1.0 they were called completions.
     return table.columns.get("annotations") or table.columns.get("completions")
 

@@ -16,6 +16,7 @@ from nofluke.formats.judgements.answers import Answers, joined
 from nofluke.formats.judgements.layout import Layout
 from nofluke.formats.judgements.tables import answers_in
 from nofluke.formats.judgements.values import judgements_of
+from nofluke.formats.project import is_project, read_project
 from nofluke.formats.table import Table, numbered
 
 _TOOLS = {"label-studio": label_studio, "mturk": mturk, "prodigy": prodigy, "doccano": doccano}
@@ -99,7 +100,20 @@ def read_answers(sources: Mapping[str, Any], layout: Layout, *, one: bool = Fals
     return joined(parts)
 
 
-def read_judgements(sources: Mapping[str, Any], layout: Layout | None = None) -> Judgements:
-    """Read paths or Python values. A source that does not say who judged goes by its key."""
+def read_judgements(
+    sources: Mapping[str, Any], layout: Layout | None = None, *, extra: bool = False
+) -> Judgements:
+    """Read paths or Python values. A source that does not say who judged goes by its key.
+
+    `extra` includes the further judgements that a project collected for disputed items.
+    """
+    for value in sources.values():
+        if isinstance(value, Judgements) or is_project(value):
+            if len(sources) > 1:
+                raise InputError(
+                    "a project cannot be read together with other files",
+                    "Give it alone, or export it with `nofluke annotate export`.",
+                )
+            return value if isinstance(value, Judgements) else read_project(value, extra=extra)
     layout = layout or Layout()
     return judgements_of(read_answers(sources, layout), layout)

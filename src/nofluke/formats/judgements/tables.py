@@ -1,6 +1,7 @@
 """Answers from a long table, a wide one, or one annotator's file."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, listed, quoted
 from nofluke.formats import table as names
-from nofluke.formats.cells import is_scalar, looks_numeric, spell, to_number
+from nofluke.formats.cells import is_scalar, looks_numeric, spell, to_number, types_of
 from nofluke.formats.items import gold_items, id_column, is_prose
 from nofluke.formats.judgements import layout as known
 from nofluke.formats.judgements.answers import Answers, is_blank
@@ -29,8 +30,8 @@ def _noted(table: Table, notice: Notice) -> Table:
     return replace(table, notices=[*table.notices, notice])
 
 
-def _strings(cells: list[Any]) -> list[str]:
-    if set(map(type, cells)) == {str}:
+def _strings(cells: Sequence[Any]) -> list[str]:
+    if types_of(cells) == {str}:
         return list(map(str.strip, cells))
     return [spell(cell).strip() for cell in cells]
 
@@ -242,7 +243,7 @@ def answers_in(table: Table, layout: Layout, alone: bool) -> Answers:
                 "Name it with --id-column.",
             )
         column = _label_column(table, layout, used, bool(who))
-        cells, key = table.columns[column], None if key == column else key
+        cells, key = list(table.columns[column]), None if key == column else key
         if kind is None and (table.tasks[:1] == ("spans",) or fold(column).endswith("tags")):
             kind = "tags" if table.tasks or table.matching(names.TOKENS) else None
         elif kind is None and fold(column) in known.RATING:

@@ -1,5 +1,6 @@
 """One annotator's CoNLL-U file: heads and relations, or one column of tags."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -34,7 +35,7 @@ def read(table: Table, layout: Layout) -> Table:
         heads = np.where(bank.heads == ROOT, 0, bank.heads - offsets[bank.sentence] + 1)
         words = list(zip(heads.tolist(), words, strict=True))
     spans = list(pairwise(offsets.tolist()))
-    columns: dict[str, list[Any]] = {
+    columns: dict[str, Sequence[Any]] = {
         **table.columns,
         "tokens": [bank.forms[start:end] for start, end in spans],
         "words": [(list if tagging else tuple)(words[start:end]) for start, end in spans],
