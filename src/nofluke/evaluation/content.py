@@ -80,7 +80,7 @@ def _text_column(items: Items, known: tuple[str, ...]) -> list[str] | None:
     table = items.table
     found = [table.roles.get("text"), *table.matching(known)]
     if not table.named and not table.tasks:
-        found += [name for name in table.columns if is_prose(table.columns[name])]
+        found += list(table.columns)
     for name in found:
         if name and name not in (items.column, items.id_column):
             cells = items.beside(name)

@@ -1,0 +1,85 @@
+from itertools import product
+
+import numpy as np
+import pytest
+import sacrebleu
+from statsmodels.stats.contingency_tables import mcnemar
+from support import HYPOTHESES, REFERENCES, by_system, codes, exactly, refusal
+
+import nofluke
+
+
+@pytest.fixture
+def answers():
+    rng = np.random.default_rng(0)
+    gold = rng.integers(3, size=400)
+    return gold, *(np.where(rng.random(400) < r, gold, (gold + 1) % 3) for r in (0.7, 0.85, 0.9))
+
+
+def test_a_human_ceiling_is_tested_and_changes_no_verdict(answers):
+    gold, old, new, human = answers
+    systems = {"old": old, "new": new}
+    human[0] = 7
+    plain = nofluke.compare(gold, systems, metrics=["accuracy", "macro_f1(classes=all)"])
+    result = nofluke.compare(
+        gold, systems, metrics=["accuracy", "macro_f1(classes=all)"], human=human
+    )
+    assert (result.differences, result.baseline_differences) == (
+        plain.differences,
+        plain.baseline_differences,
+    )
+    assert by_system(result)["human", "accuracy"].role == "ceiling"
+    gap, room = result.ceiling_differences[0], result.headroom[0]
+    table = np.bincount(2 * (human == gold) + (old == gold)).reshape(2, 2)
+    assert gap.p == exactly(mcnemar(table).pvalue)
+    floor = np.bincount(gold).max() / 400
+    assert room.share == exactly(((old == gold).mean() - floor) / ((human == gold).mean() - floor))
+    assert (room.baseline, room.above_baseline, room.below_ceiling) == ("majority", True, True)
+
+
+def test_the_interval_of_the_share_agrees_with_a_bootstrap(answers):
+    gold, old, _, human = answers
+    (room,) = nofluke.compare(gold, old, human=human).headroom
+    draws = np.random.default_rng(0).integers(400, size=(4000, 400))
+    floor, own, top = (
+        (x == gold)[draws].mean(axis=1) for x in (np.bincount(gold).argmax(), old, human)
+    )
+    expected = np.quantile((own - floor) / (top - floor), [0.025, 0.975])
+    assert [room.low, room.high] == pytest.approx(expected, abs=0.01)
+
+
+def test_a_person_who_did_some_items_is_compared_on_those(answers):
+    gold, old, _, human = answers
+    by_id = [dict(enumerate(side.tolist())) for side in (gold, old, human[:100])]
+    result = nofluke.compare(
+        by_id[0], {"old": by_id[1]}, human={"human": by_id[2]}, metrics="accuracy"
+    )
+    right = [(side == gold)[:100].mean() for side in (old, human)]
+    assert result.ceiling_differences[0].delta == exactly(right[0] - right[1])
+    assert "partial-ceiling" in codes(result)
+    assert "has 100 items" in refusal(nofluke.compare, gold, old, human=human[:100])
+
+
+def test_oracles_have_a_gap_and_no_p(answers):
+    gold, old, new, piped = answers
+    result = nofluke.compare(gold, {"old": old, "new": new}, oracles=True, upstream=piped)
+    scores = by_system(result)
+    assert scores["oracle", "accuracy"].value == exactly(((old == gold) | (new == gold)).mean())
+    assert scores["gold-upstream", "accuracy"].value == exactly((piped == gold).mean())
+    assert all(d.p is None and d.low < d.delta < d.high for d in result.ceiling_differences)
+    assert result.headroom[0].below_ceiling is None
+
+
+def test_the_bleu_oracle_is_the_best_of_all_choices():
+    other = ["a ferry leaves", "we bought three green apples here", "my sister repairs clocks"]
+    result = nofluke.compare(REFERENCES, {"a": HYPOTHESES, "b": other}, oracles=True)
+    choices = product(*zip(HYPOTHESES, other, strict=True))
+    best = max(sacrebleu.corpus_bleu(list(choice), [REFERENCES]).score for choice in choices)
+    assert by_system(result)["oracle", "bleu"].value == exactly(best)
+
+
+def test_no_share_without_a_gap(answers):
+    gold, old, *_ = answers
+    result = nofluke.compare(gold, old, human=(gold + 1) % 3)
+    assert result.headroom[0].share is None
+    assert "no-headroom" in codes(result)
