@@ -117,5 +117,10 @@ def written(blocks: Iterable[Block]) -> list[Paragraph | Grid]:
     return [block for block in unfolded(blocks) if isinstance(block, Paragraph | Grid)]
 
 
+def under(title: str, blocks: Sequence[Block], kind: str = "heading") -> list[Block]:
+    """The blocks with their heading; nothing where there are none."""
+    return [Paragraph(title, kind), *blocks] if blocks else []
+
+
 def warnings_of(result: Any) -> list[Paragraph]:
     return [Paragraph(notice.message, "warning") for notice in result.warnings]

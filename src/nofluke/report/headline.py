@@ -10,12 +10,12 @@ from nofluke.report.numbers import Scale, level, p_clause
 
 
 def ranked(scores: Sequence[Score]) -> list[Score]:
-    """Systems before baselines, and the best first."""
+    """Ceilings, systems, then baselines; the best first within each."""
 
-    def key(score: Score) -> tuple[bool, bool, float]:
+    def key(score: Score) -> tuple[int, bool, float]:
         value = score.value or 0.0
         return (
-            score.role != "system",
+            {"ceiling": -1, "system": 0}.get(score.role, 1),
             score.value is None,
             -value if score.higher_is_better else value,
         )

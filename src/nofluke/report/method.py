@@ -1,9 +1,9 @@
-"""The line of method under a comparison."""
+"""How a comparison was made, in words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from nofluke.core.notices import counted
-from nofluke.evaluation.comparison import Comparison, Input
+from nofluke.evaluation.comparison import Comparison, Difference, Input, Score
 
 _FORMATS = {"conll": "CoNLL columns", "python": "Python values", "word/tag": "word/TAG text"}
 _FORMATS |= {
@@ -77,10 +77,14 @@ def _names(methods: Iterable[str]) -> list[str]:
     return [method_name(name) for name in dict.fromkeys(methods) if name not in ("", "none")]
 
 
+def format_name(name: str) -> str:
+    return _FORMATS.get(name, name.upper())
+
+
 def _read_as(inputs: Iterable[Input]) -> str:
     kinds: dict[str, dict[str, None]] = {}
     for given in inputs:
-        columns = kinds.setdefault(_FORMATS.get(given.format, given.format.upper()), {})
+        columns = kinds.setdefault(format_name(given.format), {})
         if given.column and given.format in ("csv", "tsv", "json", "jsonl", "parquet", "xlsx"):
             columns[given.column] = None
     return " and ".join(
@@ -89,43 +93,70 @@ def _read_as(inputs: Iterable[Input]) -> str:
     )
 
 
-def method_line(result: Comparison) -> str:
-    sizes = [counted(result.n_items, result.item)]
+def sizes(result: Comparison) -> str:
+    parts = [counted(result.n_items, result.item)]
     if result.n_tokens is not None:
-        sizes.insert(0, counted(result.n_tokens, "token"))
+        parts.insert(0, counted(result.n_tokens, "token"))
     if result.unit != result.item:
-        sizes.append(counted(result.n_units, result.unit))
-    origin = f" from {_read_as(result.inputs)}" if result.inputs else ""
-    joined = (
-        ", joined by id"
-        if len(result.inputs) > 1 and all(i.id_column for i in result.inputs)
-        else ""
-    )
-    sentences = [f"{result.task.capitalize()}{origin}{joined}: {' in '.join(sizes)}."]
+        parts.append(counted(result.n_units, result.unit))
+    return " in ".join(parts)
 
-    tested = result.differences or result.published_differences or result.baseline_differences
+
+def interval_names(rows: Iterable[Score | Difference]) -> list[str]:
+    return _names(r.method for r in rows if isinstance(r, Difference) or r.role == "system")
+
+
+def tests_used(tested: Sequence[Difference]) -> str:
+    """Each test, with its metrics where they differ; empty where there is none."""
     metrics_of: dict[str, list[str]] = {}
     for metric in dict.fromkeys(d.metric for d in tested):
         tests = " or ".join(_names(d.test for d in tested if d.metric == metric))
         metrics_of.setdefault(tests, []).append(metric)
     metrics_of.pop("", None)
-    if metrics_of:
-        described = (
-            f"{tests} ({', '.join(metrics)})" if len(metrics_of) > 1 else tests
-            for tests, metrics in metrics_of.items()
-        )
-        size = tested[0].family_size
-        correction = f"; {method_name(result.correction)} over {size:,} pairs" if size > 1 else ""
-        correction += (
-            "" if result.alternative == "two-sided" else f"; one-sided, for {result.alternative}"
-        )
-        sentences.append(f"By {result.unit}: {'; '.join(described)}{correction}.")
-    methods = [s.method for s in result.scores if s.role == "system"]
-    intervals = _names(methods + [d.method for d in result.differences])
-    by_unit = "" if metrics_of else f" by {result.unit}"
-    sentences.append(f"Intervals{by_unit} (unadjusted): {', '.join(intervals)}.")
-    if any(score.role == "baseline" for score in result.scores):
-        sentences.append("The majority baseline uses the test labels.")
+    return "; ".join(
+        f"{tests} ({', '.join(metrics)})" if len(metrics_of) > 1 else tests
+        for tests, metrics in metrics_of.items()
+    )
+
+
+def _corrected(result: Comparison, tested: Sequence[Difference]) -> str:
+    size = tested[0].family_size
+    return f"; {method_name(result.correction)} over {size:,} pairs" if size > 1 else ""
+
+
+def stated_test(result: Comparison, tested: Sequence[Difference]) -> str:
+    """The sentence of a caption that states the test."""
+    if not (tests := tests_used(tested)):
+        return "Nothing is tested."
+    side = "Two-sided" if result.alternative == "two-sided" else "One-sided"
+    return f"{side} at {result.alpha:g}, by {result.unit}: {tests}{_corrected(result, tested)}."
+
+
+def _yardstick_sentences(result: Comparison) -> Iterator[str]:
+    baselines = [y for y in result.yardsticks if y.role == "baseline"]
+    # Results stored before there were yardsticks had only baselines from the test labels.
+    if all("test labels" in y.description for y in baselines):
+        if any(score.role == "baseline" for score in result.scores):
+            yield "The majority baseline uses the test labels."
+        baselines = []
+    ceilings = [y for y in result.yardsticks if y.role == "ceiling"]
+    for title, group in (("Baseline", baselines), ("Ceiling", ceilings)):
+        if group:
+            made = "; ".join(f"{y.name} is {y.description}" for y in group)
+            yield f"{title}{'s' * (len(group) > 1)}: {made}."
+
+
+def method_line(result: Comparison) -> str:
+    origin = f" from {_read_as(result.inputs)}" if result.inputs else ""
+    joined = len(result.inputs) > 1 and all(i.id_column for i in result.inputs)
+    sentences = [f"{result.task.capitalize()}{origin}{', joined by id' * joined}: {sizes(result)}."]
+    tested = result.differences or result.published_differences or result.baseline_differences
+    if tests := tests_used(tested):
+        side = "" if result.alternative == "two-sided" else f"; one-sided, for {result.alternative}"
+        sentences.append(f"By {result.unit}: {tests}{_corrected(result, tested)}{side}.")
+    intervals = ", ".join(interval_names([*result.scores, *result.differences]))
+    by_unit = "" if tests else f" by {result.unit}"
+    sentences += [f"Intervals{by_unit} (unadjusted): {intervals}.", *_yardstick_sentences(result)]
     if result.differences and not any(score.runs for score in result.scores):
         sentences.append(
             "With one run a side, this compares these outputs, not the methods behind them."

@@ -27,6 +27,16 @@ class Scale:
     def between(self, low: float | None, high: float | None, word: str = "to") -> str:
         return UNDEFINED if low is None else f"{self.plain(low)} {word} {self.plain(high)}"
 
+    def with_interval(
+        self, value: float | None, low: float | None, high: float | None, *, signed: bool = False
+    ) -> str:
+        figure = self.signed(value) if signed else self.plain(value)
+        return figure if low is None else f"{figure} ({self.between(low, high)})"
+
+    def shown(self, value: float | None) -> float | None:
+        """For a chart."""
+        return None if value is None else value * self.factor
+
     def amount(self, value: float | None) -> str:
         return self.plain(value) + (" points" if self.factor == 100 else "")
 

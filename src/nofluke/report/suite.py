@@ -5,10 +5,10 @@ from typing import Any
 
 from nofluke.core.notices import counted, listed
 from nofluke.evaluation.generality import Replication, Suite
-from nofluke.report.comparison import metric_scale
 from nofluke.report.document import Block, Document, Grid, Paragraph, warnings_of
 from nofluke.report.method import method_name
 from nofluke.report.numbers import level, p_value
+from nofluke.report.sections.view import metric_scale
 
 
 def _sentence(r: Replication) -> str:

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from nofluke.report.document import Block, Grid, Paragraph, written
 
 WIDTH = 80
-_NARROWEST_COLUMN = 10
+_NARROWEST_COLUMN = 8
 # Persian, the Indic scripts and emoji are spelt with these.
 _JOINERS = "\u200c\u200d"
 
@@ -67,16 +67,18 @@ def _lines(text: str, width: int, used: int = 0, *, split_words: bool = False) -
 
 
 def _fitted(rows: list[list[str]], align: str) -> list[list[str]]:
-    """The rows, with the columns that may wrap narrowed until the table fits."""
-    widths = [max(map(text_width, column)) for column in zip(*rows, strict=True)]
-    wrapping = [i for i, side in enumerate(align) if side == "p"]
-    excess = sum(widths) + 2 * len(widths) - WIDTH
-    if excess <= 0 or not wrapping:
-        return rows
-    for _ in range(excess):
-        widest = max(wrapping, key=widths.__getitem__)
-        if widths[widest] > _NARROWEST_COLUMN:
-            widths[widest] -= 1
+    """The rows, with text columns and long headings wrapped until the table fits."""
+    columns = [list(map(text_width, column)) for column in zip(*rows, strict=True)]
+    widths = [max(column) for column in columns]
+    floors = [
+        _NARROWEST_COLUMN if side == "p" else max([_NARROWEST_COLUMN, *column[1:]])
+        for column, side in zip(columns, align, strict=True)
+    ]
+    for _ in range(sum(widths) + 2 * len(widths) - WIDTH):
+        loose = [i for i, floor in enumerate(floors) if widths[i] > floor]
+        if not loose:
+            break
+        widths[max(loose, key=widths.__getitem__)] -= 1
     return [
         list(line)
         for row in rows

@@ -1,0 +1,64 @@
+"""An error analysis laid out, compactly: HTML holds the rest."""
+
+from collections.abc import Iterator, Sequence
+
+from nofluke.evaluation.comparison import Errors
+from nofluke.evaluation.diagnosis import Diagnosis
+from nofluke.report.comparison import closing, score_blocks, verdict
+from nofluke.report.document import Block, Document, Paragraph, under
+from nofluke.report.method import method_line
+from nofluke.report.sections import mistakes, widgets
+from nofluke.report.sections.moves import move_blocks
+from nofluke.report.sections.page import page
+from nofluke.report.sections.paper import methods_paragraph
+from nofluke.report.sections.records import records
+from nofluke.report.sections.slices import slicings
+from nofluke.report.sections.view import View
+
+_ROWS, _MOVES = 6, 2
+_EXAMPLE, _TEXT = 48, 160
+
+
+def _confusions(view: View, analysis: Diagnosis) -> Iterator[Block]:
+    confusions = widgets.ordered_confusions(view, analysis)
+    yield from map(widgets.confusion_figure, confusions[:1])
+    shown = [c for c in confusions if not c.minus] + [c for c in confusions if c.minus][:1]
+    yield from filter(None, (mistakes.confusion_grid(c, _ROWS, _EXAMPLE) for c in shown))
+
+
+def _sections(view: View, analysis: Diagnosis) -> dict[str, Sequence[Block]]:
+    differing: list[Block] = []
+    if analysis.overlaps:
+        differing.append(mistakes.overlap_grid(list(analysis.overlaps)))
+    for pair in view.leading((move.a, move.b) for move in analysis.moves)[:1]:
+        differing += move_blocks(view, analysis, pair, _MOVES, _TEXT)
+    return {
+        "Confusions": list(_confusions(view, analysis)),
+        "Kinds of error": [
+            mistakes.breakdown_grid(analysis, t, _ROWS) for t in analysis.breakdowns
+        ],
+        "Slices": [block for slicing in slicings(view) for block in slicing.brief()],
+        "Weak spots": mistakes.discovery_blocks(view, analysis, _ROWS),
+        "How the systems differ": differing,
+        "Suspected label errors": mistakes.suspect_blocks(analysis, _ROWS, _EXAMPLE),
+        "If one kind of error were fixed": list(mistakes.fix_grids(view, _ROWS)),
+    }
+
+
+def lay_out(result: Errors) -> Document:
+    view = View(result)
+    blocks = [*verdict(view), *score_blocks(view)]
+    for title, own in _sections(view, result.analysis).items() if result.analysis else ():
+        blocks += under(title, own)
+    blocks += [
+        Paragraph("Notes", "heading"),
+        Paragraph("Long tables show their first rows. The HTML and JSON forms hold more.", "note"),
+        *closing(view, Paragraph(method_line(result), "method")),
+    ]
+    return Document(
+        "Error analysis",
+        blocks,
+        records(result),
+        lambda: page(view, verdict(view, apart=True), errors_first=True),
+        methods=methods_paragraph(view),
+    )
