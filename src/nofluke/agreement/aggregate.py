@@ -9,8 +9,9 @@ import numpy as np
 
 from nofluke.agreement.aggregation import Accuracy, Aggregation, Dropping, Labelled, Queued, Worker
 from nofluke.agreement.coded import name_of
-from nofluke.agreement.measure import as_numbers, measures_of
+from nofluke.agreement.measure import measures_of
 from nofluke.agreement.merge import OF_NUMBERS, Merged, answers_by_item, merge
+from nofluke.agreement.structures import text_of
 from nofluke.agreement.subjects import Subject, by_subject
 from nofluke.agreement.workers import FLAGS, Limits, accuracy_of, assess
 from nofluke.core.errors import InputError, check_choice
@@ -134,6 +135,7 @@ def _rows(
                     action="label" if n < _ENOUGH_JUDGEMENTS else "adjudicate",
                     confidence=confidence,
                     votes=_votes(answers, subject),
+                    text=text_of(judgements, name),
                     systems=systems,
                 )
             )
@@ -148,7 +150,7 @@ def _caveats(labels: list[Labelled], workers: list[Worker], kind: str, method: s
             "label_sets": "A label that exactly half gave is left out",
             "dependencies": "One of the leading trees was taken",
         }.get(kind, "Each got whichever of its leading labels is commoner overall")
-        message = f"{counted(ties, 'item')} tied. {rule}; the queue lists them."
+        message = f"{counted(ties, 'item')} tied. {rule}, and the item is marked."
         notices.append(Notice("ties", message))
     if single := sum(row.n_judgements == 1 and not row.adjudicated for row in labels):
         message = f"Only one judgement, which nothing confirms: {counted(single, 'item')}."
@@ -180,8 +182,6 @@ def aggregation(
     if judgements.kind == "best_worst":
         raise InputError("best-worst choices merge into scores", "Use `nofluke rank`.")
     flat, subjects = by_subject(replace(judgements, gold={**judgements.gold, **(gold or {})}))
-    if method in OF_NUMBERS and flat.kind == "labels":
-        flat = as_numbers(flat)
     method = method or ("mean" if flat.kind == "ratings" else "majority")
     merged = merge(flat, method)
     workers = assess(flat, merged, limits) if flat.identified else []

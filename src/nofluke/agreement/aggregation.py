@@ -31,6 +31,7 @@ class Queued:
     action: str
     confidence: float
     votes: Mapping[str, int]
+    text: str | None = None
     systems: tuple[str, ...] = ()
 
 

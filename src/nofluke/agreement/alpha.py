@@ -8,7 +8,7 @@ labels or more.
 
 import numpy as np
 
-from nofluke.agreement.coded import Coded, Tally
+from nofluke.agreement.coded import Coded, Tally, sums_by
 from nofluke.agreement.distances import NOMINAL, Distance, Squared, midranks
 from nofluke.agreement.estimates import Estimate
 from nofluke.core.arrays import Floats, divide
@@ -96,4 +96,4 @@ def alpha_without_each(coded: Coded, distance: Distance) -> Floats:
         np.concatenate([coded.code, partners[alone]]),
         (count, len(coded.classes)),
     )
-    return _without(coded, distance, removed, np.bincount(coded.annotator, lost, count))
+    return _without(coded, distance, removed, sums_by(coded.annotator, lost, count))

@@ -16,6 +16,10 @@ from nofluke.formats.cells import looks_numeric, spell, to_number
 from nofluke.stats.sample import effective_units
 
 
+def sums_by(group: Ints, terms: Any, size: int = 0) -> Floats:
+    return np.bincount(group, np.broadcast_to(terms, len(group)), size).astype(float, copy=False)
+
+
 @dataclass(frozen=True, eq=False)
 class Tally:
     """How often each class occurs in each row, holding only the cells that are not zero."""
@@ -36,7 +40,7 @@ class Tally:
 
     def by_row(self, terms: Any = 1.0) -> Floats:
         """For each row, the sum of counts times `terms`, which has an entry for each cell."""
-        return np.bincount(self.row, self.count * terms, self.shape[0])
+        return sums_by(self.row, self.count * terms, self.shape[0])
 
     @cached_property
     def sizes(self) -> Floats:
@@ -44,7 +48,7 @@ class Tally:
 
     @cached_property
     def totals(self) -> Floats:
-        return np.bincount(self.code, self.count, self.shape[1])
+        return sums_by(self.code, self.count, self.shape[1])
 
     def matrix(self) -> Any:
         from scipy.sparse import csr_array
@@ -81,7 +85,7 @@ class Coded:
         return effective_units(np.bincount(self.unit))
 
     def sum_by_unit(self, of_items: Any) -> Floats:
-        return np.bincount(self.unit, np.broadcast_to(of_items, len(self.unit)), len(self.units))
+        return sums_by(self.unit, of_items, len(self.units))
 
     def where(self, kept: Bools) -> Self:
         items, item = np.unique(self.item[kept], return_inverse=True)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from nofluke.agreement.coded import Coded
+from nofluke.agreement.coded import Coded, sums_by
 from nofluke.agreement.estimates import Estimate
 from nofluke.core.arrays import Floats, divide
 
@@ -12,7 +12,7 @@ from nofluke.core.arrays import Floats, divide
 def intraclass(coded: Coded, points: Floats, identified: bool) -> dict[str, Estimate]:
     """The one-way forms for any design; the two-way forms where every rater rated every item."""
     x = points[coded.code] - points[coded.code].mean()
-    sizes, sums = coded.by_item.sizes, np.bincount(coded.item, x)
+    sizes, sums = coded.by_item.sizes, sums_by(coded.item, x)
 
     def total(of_items: Floats | float) -> Floats:
         """Over all items, then without each unit."""
@@ -21,7 +21,7 @@ def intraclass(coded: Coded, points: Floats, identified: bool) -> dict[str, Esti
 
     items, count = total(1.0), total(sizes)
     level = divide(total(sums) ** 2, count)
-    overall = total(np.bincount(coded.item, x * x)) - level
+    overall = total(sums_by(coded.item, x * x)) - level
     overall[(overall <= 1e-11 * overall[0]) | (np.count_nonzero(coded.by_item.totals) < 2)] = np.nan
     of_items = total(sums**2 / sizes) - level
     of_items[of_items <= 1e-12 * overall[0]] = 0

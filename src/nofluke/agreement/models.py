@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nofluke.agreement.coded import Coded
+from nofluke.agreement.coded import Coded, Tally
 from nofluke.core.arrays import Floats, Ints, divide
 from nofluke.core.errors import InputError
 from nofluke.core.progress import report_progress
@@ -14,7 +14,9 @@ from nofluke.stats.distributions import special
 _MOST_ROUNDS = 500
 # EM stops when no more than this much belief moves, for the average item.
 _SETTLED = 1e-6
-# Added to each cell of a confusion matrix, so that no one label can rule a class out.
+# Each row of an annotator's confusion matrix starts with this many labels, spread as all
+# annotators' are. Without them, one label from a newcomer could rule a class out.
+_PRIOR_LABELS = 1.0
 _SMOOTHING = 0.01
 # MACE's priors on competence (Beta) and on what a guesser says (Dirichlet).
 _COMPETENCE_PRIOR, _GUESS_PRIOR = 0.5, 10.0
@@ -43,7 +45,9 @@ class _Votes:
         from scipy.sparse import csr_array
 
         k = len(coded.classes)
-        keys, column = np.unique(coded.annotator.astype(np.int64) * k + coded.code, return_inverse=True)
+        keys, column = np.unique(
+            coded.annotator.astype(np.int64) * k + coded.code, return_inverse=True
+        )
         if max(len(keys), len(coded.unit)) * k > _MOST_CELLS:
             raise InputError(
                 f"{k:,} different labels are too many for a model of {len(coded.unit):,} items",
@@ -78,11 +82,16 @@ def dawid_skene(coded: Coded) -> Fitted:
     """
     votes, belief = _Votes.of(coded), vote_shares(coded)
     k, starts = len(coded.classes), np.unique(votes.annotator, return_index=True)[1]
-    settled = False
+    by_label, settled = (
+        Tally.of(votes.code, np.arange(len(votes.code)), (k, len(votes.code))).matrix(),
+        False,
+    )
     for number in range(_MOST_ROUNDS):
         counts = votes.transposed @ belief
         totals = np.add.reduceat(counts, starts)
-        confusion = (counts + _SMOOTHING) / (totals + k * _SMOOTHING)[votes.annotator]
+        pooled = by_label @ counts + _SMOOTHING
+        usual = _PRIOR_LABELS * pooled / pooled.sum(axis=0)
+        confusion = (counts + usual[votes.code]) / (totals + _PRIOR_LABELS)[votes.annotator]
         prior = (np.einsum("ij->j", belief) + _SMOOTHING) / len(belief)
         belief, old = _softmax(votes.matrix @ np.log(confusion) + np.log(prior)), belief
         if settled := _has_settled("Dawid-Skene", number, old, belief):

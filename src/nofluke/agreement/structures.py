@@ -105,11 +105,14 @@ class Matches:
 
     def by_annotator(self, counts: Floats) -> tuple[Floats, Floats]:
         """The mean F1 of the pairs with each annotator, and of the pairs without."""
-        scores = divide(*(np.bincount(self.pair, side) for side in counts))
+        scores = divide(np.bincount(self.pair, counts[0]), np.bincount(self.pair, counts[1]))
         first = np.unique(self.pair, return_index=True)[1][~np.isnan(scores)]
         scores, size = scores[~np.isnan(scores)], len(self.judgements.annotators)
         members = np.concatenate([side[first] for side in self.who])
-        sums, pairs = np.bincount(members, np.tile(scores, 2), size), np.bincount(members, None, size)
+        sums, pairs = (
+            np.bincount(members, np.tile(scores, 2), size),
+            np.bincount(members, None, size),
+        )
         return divide(sums, pairs), divide(scores.sum() - sums, len(scores) - pairs)
 
     def _words(self, item: str, part: Part) -> tuple[str, str, str] | None:
@@ -166,7 +169,10 @@ class Matches:
         ranking = np.argsort(-unmatched / np.bincount(item), kind="stable")[:most]
         found = []
         for number in ranking[unmatched[ranking] > 0].tolist():
-            name, rows = self.judgements.items[number], np.flatnonzero(self.judgements.item == number)
+            name, rows = (
+                self.judgements.items[number],
+                np.flatnonzero(self.judgements.item == number),
+            )
             votes = Counter(part for row in rows for part in self.parts[row])
             found.append(
                 Disputed(

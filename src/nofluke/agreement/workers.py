@@ -1,6 +1,7 @@
 """Each annotator's reliability, confusions and test questions, and who should be looked at."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from nofluke.agreement.aggregation import Accuracy, Worker
-from nofluke.agreement.coded import Coded, Tally, code_labels, name_of
+from nofluke.agreement.coded import Coded, Tally, code_labels, name_of, sums_by
 from nofluke.agreement.merge import Merged, plurality
 from nofluke.agreement.structures import Matches
 from nofluke.core.arrays import Bools, Floats, Ints, divide, offsets_of
@@ -56,7 +57,7 @@ def _with_the_rest(coded: Coded) -> Floats:
 
 def _mean_by(annotator: Ints, values: Floats, count: int) -> tuple[Floats, Floats]:
     known = ~np.isnan(values)
-    sizes = np.bincount(annotator, known, count)
+    sizes = sums_by(annotator, known, count)
     return divide(np.bincount(annotator[known], values[known], count), sizes), sizes
 
 
@@ -126,7 +127,9 @@ def _tested(judgements: Judgements, gold: Mapping[str, Any]) -> Floats:
     """For each judgement, whether it matches the known answer; NaN where none is known."""
     known = [gold.get(item) for item in judgements.items]
     pairs = zip(judgements.item.tolist(), judgements.values, strict=True)
-    return np.array([np.nan if known[i] is None else value == known[i] for i, value in pairs], float)
+    return np.array(
+        [np.nan if known[i] is None else value == known[i] for i, value in pairs], float
+    )
 
 
 def _confusions(merged: Merged, count: int) -> list[dict[str, dict[str, float]]]:
@@ -161,11 +164,13 @@ def assess(judgements: Judgements, merged: Merged, limits: Limits) -> list[Worke
         reliability = matches.by_annotator(matches.counts())[0]
 
     right = _tested(judgements, judgements.gold)
-    if judgements.gold and judgements.kind != "tags":
-        answers = list(judgements.gold.values())
-        shares = np.array([answers.count(label) / len(answers) for label in coded.classes])
-        random = random | _guessing(coded, right, shares, alpha)
     rate, tests = _mean_by(judgements.annotator, right, count)
+    if judgements.gold and judgements.kind != "tags":
+        answers = Counter(judgements.gold.values())
+        shares = np.array([answers[label] / answers.total() for label in coded.classes])
+        # The vote can be wrong, so known answers overrule it where they cover most of the work.
+        voted = random & (2 * tests < np.bincount(judgements.annotator))
+        random = voted | _guessing(coded, right, shares, alpha)
     seconds, fast = _times(judgements, limits.min_seconds)
     constant = _constant(coded)
     flags = (random & ~constant, constant, fast, rate < (limits.min_accuracy or 0))

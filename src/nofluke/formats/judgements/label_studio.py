@@ -54,6 +54,10 @@ def _answer(results: list[dict[str, Any]], control: str, text: str | None, place
     return "tie" if control == "pairwise" and value == "none" else value
 
 
+def _suits(control: str, layout: Layout) -> bool:
+    return layout.kind is None or (control == "labels") == (layout.kind == "spans")
+
+
 def _who(annotation: dict[str, Any]) -> Any:
     user = annotation.get("completed_by")
     return user.get("id", user.get("email")) if isinstance(user, dict) else user
@@ -66,7 +70,7 @@ def read(table: Table, layout: Layout) -> Table:
         result["from_name"]: (result["type"], result.get("to_name"))
         for _, annotation in kept
         for result in annotation["result"]
-        if result.get("type") in _KINDS
+        if result.get("type") in _KINDS and _suits(result["type"], layout)
     }
     question = e.choose_question(table.source, list(controls), layout.label_columns)
     control, target = controls[question]

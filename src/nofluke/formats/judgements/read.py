@@ -13,7 +13,7 @@ from nofluke.core.judgements import Judgements
 from nofluke.formats.detect import is_path, read_table
 from nofluke.formats.judgements import brat, doccano, label_studio, mturk, prodigy, treebanks
 from nofluke.formats.judgements.answers import Answers, joined
-from nofluke.formats.judgements.layout import Layout
+from nofluke.formats.judgements.layout import ANNOTATOR, Layout
 from nofluke.formats.judgements.tables import answers_in
 from nofluke.formats.judgements.values import judgements_of
 from nofluke.formats.project import is_project, read_project
@@ -81,6 +81,16 @@ def _tables(name: str, value: Any, layout: Layout, alone: bool) -> Iterator[tupl
         table = read_table(value, name, format)
         is_matrix = alone and not path and layout.kind in (None, "labels", "ratings")
         yield name, _from_tool(_rows_as_columns(table) if is_matrix else table, layout)
+
+
+def is_export(value: Any) -> bool:
+    """Whether this can only be judgements: a tool wrote it, or it has a column of annotators."""
+    if isinstance(value, Judgements) or is_project(value):
+        return True
+    if is_path(value) and (os.path.isdir(value) or Path(value).suffix in (".ann", ".zip")):
+        return True
+    table = read_table(value, "judgements")
+    return bool(table.matching(ANNOTATOR)) or any(tool.matches(table) for tool in _TOOLS.values())
 
 
 def read_answers(sources: Mapping[str, Any], layout: Layout, *, one: bool = False) -> Answers:

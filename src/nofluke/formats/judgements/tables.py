@@ -14,6 +14,7 @@ from nofluke.formats.items import gold_items, id_column, is_prose
 from nofluke.formats.judgements import layout as known
 from nofluke.formats.judgements.answers import Answers, is_blank
 from nofluke.formats.judgements.choices import WINNER, best_worst_in, preferences_in
+from nofluke.formats.judgements.exports import ANSWER
 from nofluke.formats.judgements.layout import Layout, column_for, is_annotator
 from nofluke.formats.table import Table, fold
 
@@ -262,6 +263,6 @@ def answers_in(table: Table, layout: Layout, alone: bool) -> Answers:
         [float("nan") if s is None else s for s in seconds] if seconds else None,
         _filled(table, system, "system") if system and kind not in _CHOICES else None,
         positional=key is None,
-        plain=not who and "label" not in table.roles and len(set(items)) == len(items),
+        plain=ANSWER not in table.columns and len(set(items)) == len(items),
         **_context(table, layout, items, key),
     )

@@ -1,0 +1,125 @@
+"""Reading the arguments that `agree`, `aggregate`, `rank` and `budget` share."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal, TypedDict
+
+from nofluke.api.inputs import check_one_standard_input
+from nofluke.api.naming import Paths, check_distinct, given_systems
+from nofluke.core.errors import InputError, nearest
+from nofluke.core.judgements import Judgements
+from nofluke.core.notices import counted, listed
+from nofluke.formats import table as names
+from nofluke.formats.cells import spell
+from nofluke.formats.detect import is_path, read_table
+from nofluke.formats.items import NO_COLUMN, id_column
+from nofluke.formats.judgements.layout import ANNOTATOR, ITEM, Layout
+from nofluke.formats.judgements.read import read_judgements
+from nofluke.formats.table import fold
+
+Names = str | Sequence[str] | None
+_COLUMNS = {*ITEM, *ANNOTATOR, *names.SYSTEM, "winner", "best"}
+
+
+class JudgementOptions(TypedDict, total=False):
+    """How to read judgements, where detection is not enough."""
+
+    task: str | None
+    format: str | None
+    id_column: str | None
+    annotator_column: str | None
+    label_column: Names
+    system_column: str | None
+    missing_label: Names
+    duplicates: Literal["error", "first", "last"]
+    offsets: Literal["characters", "utf16"] | None
+
+
+def several(given: Any) -> tuple[str, ...]:
+    many = isinstance(given, list | tuple)
+    return tuple(map(spell, given if many else () if given is None else [given]))
+
+
+def layout_of(options: Mapping[str, Any]) -> Layout:
+    for name in options.keys() - JudgementOptions.__annotations__.keys():
+        hint = nearest(name, JudgementOptions.__annotations__)
+        raise TypeError(f"unexpected keyword argument {name!r}. {hint}".strip())
+    plain: dict[str, Any] = {
+        name + "s" if name in ("label_column", "missing_label") else name: (
+            several(value) if name in ("label_column", "missing_label") else str(value)
+        )
+        for name, value in options.items()
+        if value is not None
+    }
+    return Layout(**plain)
+
+
+def named_sources(given: Any) -> dict[str, Any]:
+    """A path, several paths, a dict from annotator to answers, or one table in Python."""
+    if isinstance(given, Mapping):
+        is_table = any(fold(str(key)) in _COLUMNS for key in given)
+        return {"judgements": given} if is_table else {str(k): v for k, v in given.items()}
+    paths = [given] if is_path(given) else given
+    if not (isinstance(paths, list | tuple) and paths and all(map(is_path, paths))):
+        return {"judgements": given}
+    check_one_standard_input(paths)
+    files = [os.path.realpath(path) for path in paths]
+    if len(set(files)) < len(files):
+        raise InputError("one file is given twice", "It would agree with itself. Give it once.")
+    found = given_systems(Paths(paths))
+    check_distinct([source.name for source in found])
+    return {source.name: source.value for source in found}
+
+
+def check_positions(items: Sequence[str], count: int, source: str, other: str) -> None:
+    """A file with no ids fits only items that are positions in it."""
+    if strangers := sorted(set(items) - set(map(str, range(1, count + 1)))):
+        raise InputError(
+            f"{source} has {counted(count, 'item')} and no ids, but {other} has the item "
+            f"{listed(strangers)}",
+            "Give both an id column, or number the items by their position from 1.",
+        )
+
+
+def _documents(cluster: Any, judgements: Judgements) -> dict[str, str]:
+    table = read_table(cluster, "cluster", like="lines")
+    key = id_column(table, None)
+    column = next(iter(table.matching(names.DOCUMENT)), None) or list(table.columns)[-1]
+    if key is None:
+        check_positions(judgements.items, len(table), table.source, judgements.source)
+    ids = table.columns[key] if key else range(1, len(table) + 1)
+    pairs = zip(ids, table.columns[column], strict=True)
+    documents = {spell(item).strip(): spell(cell).strip() for item, cell in pairs}
+    if lacking := [item for item in judgements.items if not documents.get(item)]:
+        raise InputError(
+            f"{table.source} gives no cluster for item {listed(lacking)}",
+            "Give each item the id of its document.",
+        )
+    return documents
+
+
+def load_judgements(
+    given: Any,
+    options: Mapping[str, Any],
+    cluster: Any = None,
+    scale: Names = None,
+    *,
+    extra: bool = False,
+) -> Judgements:
+    layout = layout_of(options)
+    is_column = isinstance(cluster, str) and not os.path.isfile(cluster)
+    layout = replace(layout, cluster_column=cluster) if is_column else layout
+    judgements = read_judgements(named_sources(given), layout, extra=extra)
+    if is_column and cluster == NO_COLUMN:
+        judgements = replace(judgements, documents={})
+    elif is_column and not judgements.documents:
+        raise InputError(f"{judgements.source} has no column {cluster!r}", "Give a file instead.")
+    elif cluster is not None and not is_column:
+        judgements = replace(judgements, documents=_documents(cluster, judgements))
+    if scale is not None:
+        points = several(scale.split(",") if isinstance(scale, str) else list(scale))
+        if len(set(points)) < max(len(points), 2):
+            raise InputError("a scale needs two or more different labels", "Write: bad,fair,good")
+        judgements = replace(judgements, scale=tuple(point.strip() for point in points))
+    return judgements
