@@ -20,6 +20,10 @@ class Timing:
     output: object = None
 
 
+def _seconds(timing):
+    return f"{timing.seconds:,.{3 if timing.seconds < 0.1 else 2}f} s"
+
+
 @dataclass
 class Row:
     work: str
@@ -32,9 +36,11 @@ class Row:
         memory = f", {self.ours.megabytes:,.0f} MB" if self.ours.megabytes else ""
         theirs, ratio = "", ""
         if self.theirs:
-            theirs = f"{self.peer}: {self.theirs.seconds:.2f} s"
-            ratio = f"{self.theirs.seconds / self.ours.seconds:.1f}"
-        cells = [self.work, f"{self.ours.seconds:.2f} s{memory}", theirs, ratio, self.target]
+            theirs = f"{self.peer}: {_seconds(self.theirs)}"
+            # A target of "at most so many times as long" states its own ratio.
+            faster = self.theirs.seconds / self.ours.seconds
+            ratio = "" if "as long" in self.target else f"{faster:,.1f}"
+        cells = [self.work, f"{_seconds(self.ours)}{memory}", theirs, ratio, self.target]
         return f"| {' | '.join(cells)} |"
 
 
@@ -57,6 +63,12 @@ def process(*command, repeats=1):
                 raise RuntimeError(err.read().decode())
             timings.append(Timing(seconds, usage.ru_maxrss / 1024, out.read().decode()))
     return min(timings, key=lambda timing: timing.seconds)
+
+
+def in_turns(repeats, *commands):
+    """Each command's best time. They take turns, so that a slow spell hits all alike."""
+    rounds = [[process(*command) for command in commands] for _ in range(repeats)]
+    return [min(each, key=lambda timing: timing.seconds) for each in zip(*rounds, strict=True)]
 
 
 def call(function, repeats=3):

@@ -1,24 +1,88 @@
-"""Run the benchmarks, or those named, and print their table in Markdown."""
+"""Run the benchmarks, or those named, and write their rows into docs/performance.md.
 
+A benchmark is a function in a module's `BENCHMARKS` list, from a scratch folder to rows.
+"""
+
+import importlib
+import os
+import platform
+import re
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-import main_job
-import scorers
-import screening
 from harness import DATA
 
-# A child's peak memory starts from this process's, so whole processes are timed first.
-BENCHMARKS = {b.__name__: b for module in (main_job, screening, scorers) for b in module.BENCHMARKS}
+HERE = Path(__file__).parent
+PAGE = HERE.parent / "docs" / "performance.md"
+FIRST = ["main_job", "scorers", "start_up", "scale"]
+HEADER = ["| Name | Work | nofluke | Peer | Times faster | Target |", "|---|---|---|---|---|---|"]
+_ONE = "--one"
 
-if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
-        sys.exit(f"No benchmark {', '.join(unknown)}. There are: {', '.join(BENCHMARKS)}.")
+
+def find_benchmarks():
+    sources = {path.stem: path.read_text("utf-8") for path in sorted(HERE.glob("*.py"))}
+    modules = [name for name, text in sources.items() if re.search(r"^BENCHMARKS\b", text, re.M)]
+    found = {}
+    for module in sorted(modules, key=lambda name: [*FIRST, name].index(name)):
+        for benchmark in importlib.import_module(module).BENCHMARKS:
+            if found.setdefault(benchmark.__name__, benchmark) is not benchmark:
+                sys.exit(f"Two benchmarks are named {benchmark.__name__}.")
+    return found
+
+
+def hardware():
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+    return (
+        f"Measured on {os.cpu_count()} cores ({named[1] if named else platform.machine()}) with "
+        f"{memory:.0f} GB of memory, {platform.system()} and Python {platform.python_version()}."
+    )
+
+
+def updated(page, rows, order):
+    """The page with these benchmarks' rows in place of their old ones."""
+    before, opening, rest = page.partition("<!-- table -->\n")
+    table, closing, after = rest.partition("<!-- end -->")
+    old = table.splitlines()
+    body = [
+        row
+        for name in order
+        for row in rows.get(name) or [line for line in old if line.startswith(f"| `{name}` |")]
+    ]
+    return before + opening + "\n".join([*HEADER, *body, "", hardware(), closing]) + after
+
+
+def measure(name):
+    """Each benchmark has a process of its own, so that none inherits another's memory or caches."""
+    child = subprocess.run(
+        [sys.executable, __file__, _ONE, name], stdout=subprocess.PIPE, text=True
+    )
+    rows = [f"| `{name}` {line}" for line in child.stdout.splitlines() if line.startswith("|")]
+    return [] if child.returncode else rows
+
+
+def main(names):
+    benchmarks = find_benchmarks()
+    if names[:1] == [_ONE]:
+        with tempfile.TemporaryDirectory() as scratch:
+            print(*benchmarks[names[1]](Path(scratch)), sep="\n")
+        return
+    if unknown := set(names) - set(benchmarks):
+        sys.exit(f"No benchmark {', '.join(unknown)}. There are: {', '.join(benchmarks)}.")
     if not DATA.is_dir():
         sys.exit("Set NOFLUKE_DATA to the folder of data sets; docs/performance.md lists them.")
-    print("| Work | nofluke | Peer | Times faster | Target |\n|---|---|---|---|---|")
-    for name in sys.argv[1:] or BENCHMARKS:
-        with tempfile.TemporaryDirectory() as scratch:
-            for row in BENCHMARKS[name](Path(scratch)):
-                print(row, flush=True)
+    failed = []
+    for name in names or benchmarks:
+        rows = measure(name)
+        failed += [] if rows else [name]
+        print(*rows, sep="\n", flush=True)
+        PAGE.write_text(updated(PAGE.read_text("utf-8"), {name: rows}, benchmarks), "utf-8")
+    if failed:
+        sys.exit(f"These failed, and keep their old rows: {', '.join(failed)}.")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

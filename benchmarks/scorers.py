@@ -1,14 +1,13 @@
 """Scoring from file to number, with imports done, beside each reference scorer.
 
-nofluke's time includes its checks and the interval. The test sets are repeated to size; each
-copy's texts get a word of their own, so that neither side can cache them.
+nofluke's time includes its checks and the interval.
 """
 
 import gzip
-import itertools
 import shutil
 
 import numpy as np
+from corpora import repeated, translations
 from harness import DATA, Row, agree, call
 
 import nofluke
@@ -16,14 +15,6 @@ from nofluke.text.porter import stem
 from nofluke.text.wordnet import installed_wordnet
 
 ITEMS = 10_000
-
-
-def _repeated(scratch, *paths):
-    for path in paths:
-        lines = path.read_text().splitlines()
-        numbered = (f"{line} c{n}" for n in itertools.count() for line in lines)
-        (scratch / path.name).write_text("\n".join(itertools.islice(numbered, ITEMS)) + "\n")
-    return [scratch / path.name for path in paths]
 
 
 def _sentences_repeated(scratch, copies, *paths):
@@ -36,36 +27,33 @@ def _lines(paths):
     return [path.read_text().splitlines() for path in paths]
 
 
-def _beside(work, paths, metrics, peer, function, target, repeats=2):
+def _beside(work, paths, metrics, peer, function, target, repeats=3):
     def score():
         stem.cache_clear()
         return nofluke.score(*paths, metrics=metrics).scores[0].value
 
-    ours = call(score)
+    ours = call(score, 7)
     theirs = call(function, repeats)
     agree(ours.output, theirs.output)
     return Row(work, peer, ours, theirs, target)
 
 
-def _translations(scratch):
-    folder = DATA / "mt" / "wmt22-en-de"
-    return _repeated(scratch, folder / "ref.de", folder / "systems" / "wmt-best.de")
-
-
 def _summaries(scratch):
-    return _repeated(scratch, *(DATA / "summarization" / f"sum.{n}.eng" for n in ("ref", "sys1")))
+    return repeated(
+        scratch, ITEMS, *(DATA / "summarization" / f"sum.{n}.eng" for n in ("ref", "sys1"))
+    )
 
 
 def ter(scratch):
     from sacrebleu.metrics import TER
 
-    paths = _translations(scratch)
+    paths = translations(scratch, ITEMS)
 
     def peer():
         references, outputs = _lines(paths)
         return TER().corpus_score(outputs, [references]).score
 
-    yield _beside("TER, 10,000 segments", paths, "ter", "sacreBLEU", peer, "5, aim 20", 1)
+    yield _beside("TER, 10,000 segments", paths, "ter", "sacreBLEU", peer, "20", 1)
 
 
 def rouge(scratch):
@@ -80,7 +68,7 @@ def rouge(scratch):
 
         work = f"ROUGE-1, 2 and L{', stemmed' * stemming}, 10,000 headlines"
         yield _beside(
-            work, paths, [f"{n}(stem={stemming})" for n in names], "rouge-score", peer, "5"
+            work, paths, [f"{n}(stem={stemming})" for n in names], "rouge-score", peer, "10"
         )
 
 
@@ -105,7 +93,7 @@ def meteor(scratch):
             [single_meteor_score(r.split(), o.split(), wordnet=wordnet) for r, o in pairs]
         )
 
-    yield _beside("METEOR with WordNet, 10,000 headlines", paths, "meteor", "NLTK", peer, "5")
+    yield _beside("METEOR with WordNet, 10,000 headlines", paths, "meteor", "NLTK", peer, "10")
 
 
 def span_f1(scratch):
@@ -123,10 +111,10 @@ def span_f1(scratch):
 
     lists, peer = tags(), "seqeval's `f1_score`"
     work = "span F1, 10,296 sentences, from lists"
-    yield _beside(work, lists, "span_f1", peer, lambda: f1_score(*lists), "5")
+    yield _beside(work, lists, "span_f1", peer, lambda: f1_score(*lists), "10")
     work = "the same, from files"
-    yield _beside(work, paths, "span_f1", peer, lambda: f1_score(*tags()), "5")
-    yield _beside("span P, R and F1, from files", paths, None, "seqeval's report", report, "5")
+    yield _beside(work, paths, "span_f1", peer, lambda: f1_score(*tags()), "10")
+    yield _beside("span P, R and F1, from files", paths, None, "seqeval's report", report, "10")
 
 
 def dependencies(scratch):
@@ -140,13 +128,13 @@ def dependencies(scratch):
         return udeval.evaluate(*map(udeval.load_conllu_file, paths))["LAS"].f1
 
     metrics = [*names, "words", "tokens", "sentences"]
-    yield _beside("13 UD metrics, 10,032 sentences", paths, metrics, "udtools", peer, "5", 1)
+    yield _beside("13 UD metrics, 10,032 sentences", paths, metrics, "udtools", peer, "10", 1)
 
 
 def wer(scratch):
     import jiwer
 
-    paths = _translations(scratch)
+    paths = translations(scratch, ITEMS)
     work, metric = "WER, 10,000 segments", "wer(split=space)"
     yield _beside(work, paths, metric, "jiwer", lambda: jiwer.wer(*_lines(paths)), "1")
 

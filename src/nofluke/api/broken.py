@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from nofluke.api.naming import Chosen, Given, given_systems
+from nofluke.api.naming import Chosen, Given, given_systems, one_or_several
 from nofluke.core.errors import InputError
 from nofluke.core.limits import MOST_SYSTEMS_IN_PAIRS
 from nofluke.evaluation.comparison import Broken
@@ -13,13 +13,13 @@ Read = TypeVar("Read")
 
 
 def read_what_works(
-    read: Callable[[Any], Read], systems: Any, skip: bool | None
+    read: Callable[[Any], Read], systems: Any, skip: bool | None, gold: Any = None
 ) -> tuple[Read, tuple[Broken, ...]]:
     try:
         return read(systems), ()
     except InputError:
         by_system: dict[str, list[Given]] = {}
-        for given in [] if systems is None else given_systems(systems):
+        for given in [] if systems is None else given_systems(one_or_several(gold, systems)):
             by_system.setdefault(given.run_of or given.name, []).append(given)
         piped = any(str(g.value) == STANDARD_INPUT for runs in by_system.values() for g in runs)
         if piped or not (len(by_system) > MOST_SYSTEMS_IN_PAIRS if skip is None else skip):

@@ -1,9 +1,14 @@
 """The command's entry point, and its exit statuses."""
 
+import atexit
+import errno
+import gc
 import io
+import os
 import re
 import sys
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -12,6 +17,8 @@ from nofluke.core.errors import InputError
 from nofluke.core.version import VERSION
 
 BAD_INPUT = 2
+# As a shell reports SIGINT and SIGPIPE.
+INTERRUPTED, CLOSED_PIPE = 130, 141
 
 app = typer.Typer(
     cls=Commands,
@@ -56,14 +63,50 @@ def _with_gate_rule(arguments: list[str]) -> list[str]:
     ]
 
 
+def _tune_process() -> None:
+    """Imports make many lasting objects, and tracing them for garbage is a fifth of a short run."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    # Idle BLAS threads otherwise spin, on the cores that ours need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
+
+
+def _drop_output() -> None:
+    """Python would try to write what is left again as it exits, and complain."""
+    with suppress(OSError, ValueError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _fail(error: InputError) -> NoReturn:
+    from nofluke.report.terminal import printable
+
+    with suppress(OSError):
+        typer.echo("\n".join(map(printable, f"error: {error}".split("\n"))), err=True)
+    sys.exit(BAD_INPUT)
+
+
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        _tune_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(_with_gate_rule(sys.argv[1:] if arguments is None else arguments), prog_name="nofluke")
     except InputError as error:
-        from nofluke.report.terminal import printable
-
-        lines = map(printable, f"error: {error}".split("\n"))
-        typer.echo("\n".join(lines), err=True)
-        sys.exit(BAD_INPUT)
+        _fail(error)
+    except MemoryError:
+        _fail(InputError("there is not enough memory", "Score fewer systems or items at a time."))
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        _drop_output()
+        _fail(InputError(f"cannot write {error.filename or 'the output'}: {error.strerror}"))
+    except SystemExit as stop:
+        # Typer gives these status 1, which here means that a gate failed.
+        if isinstance(stop.__context__, BrokenPipeError):
+            sys.exit(CLOSED_PIPE)
+        if isinstance(stop.__context__, typer.Abort):
+            sys.exit(INTERRUPTED)
+        raise

@@ -99,5 +99,7 @@ def chunks(sizes: Ints, budget: int) -> Iterator[slice]:
 def divide(top: ArrayLike, bottom: ArrayLike, undefined: float = np.nan) -> Floats:
     """`top / bottom`, with `undefined` where the bottom is zero."""
     top, bottom = np.asarray(top), np.asarray(bottom)
+    if bottom.all():
+        return np.asarray(top / bottom, float)
     out = np.full(np.broadcast_shapes(top.shape, bottom.shape), undefined)
     return np.divide(top, bottom, out=out, where=bottom != 0)

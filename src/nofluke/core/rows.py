@@ -74,9 +74,12 @@ class Rows:
 
     @classmethod
     def of(cls, matrix: Matrix) -> "Rows":
-        if isinstance(matrix, np.ndarray):
-            matrix = matrix.astype(float, copy=False)
-        return cls(*merge_identical(matrix))
+        if not isinstance(matrix, np.ndarray):
+            return cls(*merge_identical(matrix))
+        distinct, index = merge_identical(
+            matrix if matrix.dtype.kind == "i" else matrix.astype(float, copy=False)
+        )
+        return cls(distinct.astype(float, copy=False), index)
 
     @classmethod
     def of_columns(cls, *columns: ArrayLike) -> "Rows":
@@ -102,6 +105,14 @@ class Rows:
         """The largest magnitude if all entries are whole numbers, else infinity."""
         entries = self.distinct if isinstance(self.distinct, np.ndarray) else self.distinct.data
         return float(abs(entries).max(initial=0)) if (entries % 1 == 0).all() else np.inf
+
+    @property
+    def has_exact_projection(self) -> bool:
+        return self.largest_whole_number * self.width < 2**20
+
+    @cached_property
+    def projected(self) -> Floats:
+        return projection(self.distinct)
 
     def full(self) -> Floats:
         """Every row, dense: for narrow matrices only."""

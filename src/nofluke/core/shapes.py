@@ -10,14 +10,22 @@ import numpy as np
 
 from nofluke.core.arrays import Floats, Ints, Ragged, gather
 
+_HASHED_AT_ONCE = 20_000
+
 
 def digest_of(*parts: Any) -> str:
     hasher = hashlib.sha256()
     for part in parts:
         if isinstance(part, np.ndarray):
-            hasher.update(
-                np.ascontiguousarray(part, "<f8" if part.dtype.kind == "f" else "<i8").data
-            )
+            kind = "<f8" if part.dtype.kind == "f" else "<i8"
+            for block in np.array_split(part.ravel(), part.size // _HASHED_AT_ONCE + 1):
+                hasher.update(block.astype(kind).data)
+        elif isinstance(part, list) and len(part) > _HASHED_AT_ONCE:
+            # The same bytes as json.dumps(part), without holding them all.
+            for start in range(0, len(part), _HASHED_AT_ONCE):
+                inner = json.dumps(part[start : start + _HASHED_AT_ONCE])[1:-1]
+                hasher.update(f"{', ' if start else '['}{inner}".encode())
+            hasher.update(b"]")
         else:
             hasher.update(json.dumps(part).encode())
         hasher.update(b"\0")
@@ -27,7 +35,10 @@ def digest_of(*parts: Any) -> str:
 def digest_of_codes(codes: Ints, names: tuple[str, ...]) -> str:
     """A hash that ignores names which only other systems use."""
     used = np.bincount(codes, minlength=len(names)) > 0
-    return digest_of([names[i] for i in np.flatnonzero(used)], (np.cumsum(used) - 1)[codes])
+    return digest_of(
+        [names[i] for i in np.flatnonzero(used)],
+        codes if used.all() else (np.cumsum(used) - 1)[codes],
+    )
 
 
 @dataclass(frozen=True, eq=False)

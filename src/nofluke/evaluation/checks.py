@@ -1,16 +1,31 @@
 """A look at the input before any verdict."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
 
 from nofluke.core.notices import Notice, counted, listed
+from nofluke.core.packed import Packed
 from nofluke.formats.items import Items
+
+
+def blank_items(cells: Sequence[Any]) -> list[int]:
+    """The numbers, from 1, of the strings that hold nothing but spaces."""
+    if isinstance(cells, Packed):
+        codes, distinct = cells.numbered
+        return (np.flatnonzero(np.isin(codes + 1, blank_items(distinct[:]))) + 1).tolist()
+    with suppress(TypeError):
+        if all(map(str.strip, cells)):
+            return []
+    return [i for i, cell in enumerate(cells, 1) if isinstance(cell, str) and not cell.strip()]
 
 
 def empty_outputs(outputs: Sequence[Items], scored_as: str) -> list[Notice]:
     notices = []
     for output in outputs:
-        empty = [i for i, v in enumerate(output.values, 1) if isinstance(v, str) and not v.strip()]
-        if empty:
+        if empty := blank_items(output.values):
             message = (
                 f"{output.source} has {counted(len(empty), 'empty output')} "
                 f"(item {listed(empty, 3, quote=False)}), scored as {scored_as}."

@@ -29,6 +29,11 @@ _CONTRARY = Notice(
     "The named test favours one system and the score the other: one wins on more units, the other "
     "by more. The verdict is therefore inconclusive.",
 )
+_TILTED = Notice(
+    "tail-estimated",
+    "With this many pairs, permutation p-values below about 0.01 were estimated by importance "
+    "sampling, to within about 10%. --resamples N makes N plain draws for every pair instead.",
+)
 
 
 @dataclass(frozen=True)
@@ -193,13 +198,16 @@ class Inference:
         return self.from_permutation(pair, name, outcome)
 
     def from_permutation(self, pair: Pair, name: str, outcome: Outcome) -> Test:
+        notices = [_TILTED] if outcome.tilted else []
         if name == "auto" and not pair.is_mean:
             # Permutation also rejects for systems that differ in kind but not in score.
             second = jackknife.studentised_p(pair, self.spread(pair))
             label = f"permutation+{self.source.partition('-')[0]}"
-            return Test(float(np.fmax(outcome.p, second)), label, outcome.draws, outcome.p, second)
+            return Test(
+                float(np.fmax(outcome.p, second)), label, outcome.draws, outcome.p, second, notices
+            )
         label = "permutation" if outcome.draws else "permutation-exact"
-        return Test(outcome.p, label, outcome.draws, outcome.p)
+        return Test(outcome.p, label, outcome.draws, outcome.p, notices=notices)
 
 
 def run_tests(requests: Sequence[tuple[Inference, Pair, str]]) -> list[Test]:

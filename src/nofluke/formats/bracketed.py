@@ -18,9 +18,9 @@ _TREE_START = re.compile(rf"\s*\(\s*[^\s()]*\s*(\(\s*[^\s()]*\s*)*{_LEAF}\s*[()]
 
 
 def looks_like_tree(text: object) -> bool:
-    return (
-        isinstance(text, str) and _TREE_START.match(re.sub(r"\s+", " ", text[:100_000])) is not None
-    )
+    if not (isinstance(text, str) and re.match(r"\s*\(", text)):
+        return False
+    return _TREE_START.match(re.sub(r"\s+", " ", text[:100_000])) is not None
 
 
 def parse_tree(text: str, place: Callable[[], str]) -> Tree:

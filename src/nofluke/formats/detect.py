@@ -1,8 +1,10 @@
 """Choosing a file's format from its content, and reading it."""
 
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -84,14 +86,20 @@ def _choose(source: Source, asked: str | None, like: str | None) -> Format:
     return max(ranks, key=ranks.__getitem__)
 
 
+@lru_cache(maxsize=1)
+def _declared(search_path: tuple[str, ...]) -> dict[str, Any]:
+    """The formats of the packages on this path, which take longer to list than a file to read."""
+    from importlib.metadata import entry_points
+
+    return {entry.name: entry for entry in entry_points(group=_ENTRY_POINTS)}
+
+
 def _plugin(path: Any, asked: str | None) -> tuple[str, Callable[[str], Any]] | None:
     """Another package's reader, chosen by --format or by the file's extension."""
     name = asked or plain_name(path).suffix.lower().removeprefix(".")
     if asked in _BY_NAME or (asked is None and name in _OWN_SUFFIXES):
         return None
-    from importlib.metadata import entry_points
-
-    declared = {entry.name: entry for entry in entry_points(group=_ENTRY_POINTS)}
+    declared = _declared(tuple(sys.path))
     if asked is not None:
         check_choice("format", asked, [*_BY_NAME, *declared])
     return (name, declared[name].load()) if name in declared else None

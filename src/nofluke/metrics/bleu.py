@@ -15,7 +15,7 @@ from nofluke.core.shapes import Texts
 from nofluke.metrics.metric import PERCENT_RANGE, Scorer, Statistics
 from nofluke.metrics.registry import register
 from nofluke.metrics.segments import lowered, over_chunks, reference_count
-from nofluke.text.ngrams import code_words, ngram_counts, ngram_matches
+from nofluke.text.ngrams import matches_of_each, ngram_counts, split_and_code
 from nofluke.text.scripts import special_script
 from nofluke.text.tokenizers import TOKENIZERS
 
@@ -38,15 +38,14 @@ def _chunk_statistics(
     lowercase: bool,
     order: int,
 ) -> list[Ints]:
-    streams = map(TOKENIZERS[tokenize], lowered(references + outputs, lowercase))
-    coded = code_words([[text.split() for text in stream] for stream in streams])
-    gold = coded[: len(references)]
+    streams = lowered(references + outputs, lowercase)
+    coded, _ = split_and_code(list(map(TOKENIZERS[tokenize], streams)))
+    gold, systems = coded[: len(references)], coded[len(references) :]
     # Sorted, so that the shorter of two equally close references wins.
     lengths = np.sort([reference.lengths for reference in gold], axis=0)
     rows = []
-    for output in coded[len(references) :]:
+    for output, matches in zip(systems, matches_of_each(systems, gold, order), strict=True):
         closest = lengths[abs(lengths - output.lengths).argmin(axis=0), np.arange(lengths.shape[1])]
-        matches = ngram_matches(output, gold, order)
         rows.append(np.column_stack([closest, matches, ngram_counts(output.lengths, order)]))
     return rows
 
@@ -56,7 +55,8 @@ def _statistics(
 ) -> list[Rows]:
     """Columns: the reference length, the matches for each n, the output's n-grams for each n."""
     compute = partial(_chunk_statistics, tokenize=tokenize, lowercase=lowercase, order=order)
-    return over_chunks("BLEU", gold, outputs, compute)
+    # One MeCab tagger serves all calls.
+    return over_chunks("BLEU", gold, outputs, compute, threads="mecab" not in tokenize)
 
 
 def _brevity_penalty(output_length: Floats, reference_length: Floats) -> Floats:

@@ -12,17 +12,21 @@ from nofluke.core.shapes import Texts
 from nofluke.metrics.metric import PERCENT_RANGE, Scorer, Statistics, f_measure
 from nofluke.metrics.registry import register
 from nofluke.metrics.segments import best_by_item, lowered, over_chunks, reference_count
-from nofluke.text.ngrams import Coded, code_characters, code_words, ngram_counts, ngram_matches
+from nofluke.text.ngrams import Coded, code_characters, code_words, matches_of_each, ngram_counts
 from nofluke.text.tokenizers import chrf_words
 
 _EPSILON = 1e-16
 
 
-def _counts(output: Coded, reference: Coded, order: int) -> list[Ints]:
+def _counts(outputs: list[Coded], reference: Coded, order: int) -> list[list[Ints]]:
     expected = ngram_counts(reference.lengths, order)
     # sacreBLEU does not count the output's n-grams where the reference is too short for any.
-    produced = np.where(expected > 0, ngram_counts(output.lengths, order), 0)
-    return [ngram_matches(output, [reference], order), produced, expected]
+    return [
+        [matches, np.where(expected > 0, ngram_counts(output.lengths, order), 0), expected]
+        for output, matches in zip(
+            outputs, matches_of_each(outputs, [reference], order), strict=True
+        )
+    ]
 
 
 def _chunk_statistics(
@@ -36,15 +40,18 @@ def _chunk_statistics(
     streams = lowered(references + outputs, lowercase)
     levels = []
     if orders[0]:
-        joined = streams if whitespace else [["".join(t.split()) for t in s] for s in streams]
-        levels.append((code_characters(joined), orders[0]))
+        levels.append((code_characters(streams, whitespace), orders[0]))
     if orders[1]:
         levels.append((code_words([list(map(chrf_words, s)) for s in streams]), orders[1]))
+    counts = [
+        [_counts(coded[len(references) :], coded[reference], order) for coded, order in levels]
+        for reference in range(len(references))
+    ]
     rows = []
-    for output in range(len(references), len(streams)):
+    for output in range(len(outputs)):
         candidates = []
-        for reference in range(len(references)):
-            blocks = [_counts(coded[output], coded[reference], order) for coded, order in levels]
+        for by_level in counts:
+            blocks = [by_output[output] for by_output in by_level]
             candidates.append(np.hstack([np.hstack(b) for b in zip(*blocks, strict=True)]))
         scores = [score(c.astype(float)) for c in candidates] if len(candidates) > 1 else []
         rows.append(best_by_item(candidates, scores))
@@ -65,7 +72,7 @@ def _statistics(
     compute = partial(
         _chunk_statistics, orders=orders, lowercase=lowercase, whitespace=whitespace, score=score
     )
-    return over_chunks("chrF", gold, outputs, compute, threads=2)
+    return over_chunks("chrF", gold, outputs, compute, threads=True)
 
 
 def _score(totals: Floats, beta: float, eps_smoothing: bool) -> Floats:

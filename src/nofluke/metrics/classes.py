@@ -55,7 +55,8 @@ def count_rows(n_rows: int, n_classes: int, *blocks: tuple[Ints, Ints]) -> Rows:
 
 
 def split_counts(totals: Floats) -> list[Floats]:
-    return np.split(totals, 3, axis=-1)
+    k = totals.shape[-1] // 3
+    return [totals[..., :k], totals[..., k : 2 * k], totals[..., 2 * k :]]
 
 
 def _weights(measure: str, beta: float) -> tuple[float, float]:

@@ -14,13 +14,16 @@ from nofluke.core.shapes import Texts
 from nofluke.metrics.metric import FROM_ZERO, UNIT_RANGE, Scorer, Statistics, ratio
 from nofluke.metrics.registry import register
 from nofluke.metrics.segments import lowered, over_chunks, unsplit_words
-from nofluke.text.ngrams import code_words
+from nofluke.text.ngrams import code_words, split_and_code
 from nofluke.text.subsequences import as_sequences
 
-_SPLITTERS = {
-    "whitespace": str.split,
-    "space": lambda text: list(filter(None, re.sub(r"\s\s+", " ", text).strip().split(" "))),
-}
+
+def _at_spaces(text: str) -> list[str]:
+    """jiwer's words: a lone tab or no-break space does not part them."""
+    # The space is the only printable white space.
+    if text.isprintable():
+        return text.split()
+    return list(filter(None, re.sub(r"\s\s+", " ", text).strip().split(" ")))
 
 
 def _edit_counts(reference: Sequence[Any], output: Sequence[Any]) -> Ints:
@@ -42,8 +45,10 @@ def _chunk_statistics(
     sequences: list[Sequence[Any]]
     if split == "characters":
         sequences = [[text.strip() for text in stream] for stream in streams]
+    elif split == "whitespace":
+        sequences = list(map(as_sequences, split_and_code(streams)[0]))
     else:
-        coded = code_words([list(map(_SPLITTERS[split], stream)) for stream in streams])
+        coded = code_words([list(map(_at_spaces, stream)) for stream in streams])
         sequences = list(map(as_sequences, coded))
     return [_edit_counts(sequences[0], output) for output in sequences[1:]]
 
@@ -84,7 +89,8 @@ def _error_rate(
     """
     if gold.further:
         raise InputError("an error rate takes one reference for each item", "Leave the others out.")
-    notices = unsplit_words(gold, "A word error rate", "cer") if split in _SPLITTERS else []
+    by_word = split in ("whitespace", "space")
+    notices = unsplit_words(gold, "A word error rate", "cer") if by_word else []
     return Scorer(
         Statistics(_statistics, (split, lowercase)), score, notices=notices, details=_details
     )

@@ -1,23 +1,25 @@
 """METEOR, as NLTK computes it."""
 
 from collections.abc import Sequence
-from functools import partial
-from itertools import chain
 from typing import Literal
 
 import numpy as np
 
-from nofluke.core.arrays import Floats, Ints, divide, encode, lengths_of, offsets_of
+from nofluke.core.arrays import Floats, Ints, Ragged, divide, offsets_of
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice
-from nofluke.core.rows import Rows
+from nofluke.core.rows import Rows, distinct_codes
 from nofluke.core.shapes import Texts
 from nofluke.metrics.metric import Scorer, Statistics
 from nofluke.metrics.registry import register
 from nofluke.metrics.segments import over_chunks, reference_count, unsplit_words
 from nofluke.text import porter
+from nofluke.text.ngrams import Coded, recoded, split_and_code
 from nofluke.text.tokenizers import TOKENIZERS
 from nofluke.text.wordnet import WordNet, installed_wordnet, open_wordnet
+
+# Stems and synonyms are looked up once for each word of a chunk, so large chunks pay.
+_CHUNK_CHARACTERS = 1_000_000
 
 
 def _match_from_the_end(ours: Ints, theirs: Ints, twin: Ints, free: Ints) -> Ints:
@@ -34,55 +36,49 @@ def _match_from_the_end(ours: Ints, theirs: Ints, twin: Ints, free: Ints) -> Int
 
 
 def _match_synonyms(
-    ours: Sequence[str],
-    theirs: Sequence[str],
-    segments: tuple[Ints, Ints],
-    twin: Ints,
-    free: Ints,
-    wordnet: WordNet,
+    keys: tuple[Ints, Ints], words: list[str], twin: Ints, free: Ints, wordnet: WordNet
 ) -> None:
-    by_segment: dict[int, list[int]] = {}
-    for position, segment in zip(
-        free[::-1].tolist(), segments[1][free[::-1]].tolist(), strict=True
-    ):
-        by_segment.setdefault(segment, []).append(position)
+    """A key is the segment times the number of words, plus the word's code."""
     open_words = np.flatnonzero(twin < 0)[::-1]
-    for position, segment in zip(
-        open_words.tolist(), segments[0][open_words].tolist(), strict=True
-    ):
-        if (candidates := by_segment.get(segment)) and (
-            synonyms := wordnet.synonyms(ours[position])
-        ):
-            for candidate in candidates:
-                if theirs[candidate] in synonyms:
-                    twin[position] = candidate
-                    candidates.remove(candidate)
-                    break
+    code = keys[0][open_words] % len(words)
+    used, index = distinct_codes(code, len(words))
+    left = distinct_codes(keys[1][free] % len(words), len(words))[0].tolist()
+    code_of = {words[number]: number for number in left}
+    available = set(code_of)
+    found = [available.intersection(wordnet.synonyms(words[number])) for number in used.tolist()]
+    wanted = Ragged.of([[code_of[word] for word in group] for group in found], int).take(index)
+    sought = (keys[0][open_words] - code)[wanted.owners] + wanted.values
+    # Few words have a synonym in their own segment's reference, and only they need a look.
+    free = free[np.argsort(keys[1][free], kind="stable")]
+    start, end = (keys[1][free].searchsorted(sought, side) for side in ("left", "right"))
+    options: dict[int, list[int]] = {}
+    for i in np.flatnonzero(start < end).tolist():
+        options.setdefault(open_words[wanted.owners[i]], []).extend(
+            free[start[i] : end[i]].tolist()
+        )
+    taken: set[int] = set()
+    for position, candidates in options.items():
+        if unused := set(candidates) - taken:
+            twin[position] = max(unused)
+            taken.add(max(unused))
 
 
 def _segment_scores(
-    output: list[list[str]],
-    reference: list[list[str]],
-    stem: bool,
+    stages: Sequence[tuple[Coded, Coded, list[str]]],
     wordnet: WordNet | None,
     weights: tuple[float, float, float],
 ) -> Floats:
-    produced, expected = lengths_of(output), lengths_of(reference)
-    n, split = len(output), int(produced.sum())
+    """Each stage has the output and the reference as codes, and the word of each code."""
+    produced, expected = stages[0][0].lengths, stages[0][1].lengths
+    n, split = len(produced), int(produced.sum())
     segments = np.repeat(np.arange(n), produced), np.repeat(np.arange(n), expected)
-    codes, words = encode(chain.from_iterable(output + reference))
-    stages = [codes]
-    if stem:
-        stem_codes, words = encode(map(porter.stem, words))
-        stages.append(stem_codes[codes])
     twin = np.full(split, -1)
-    free: Ints = np.arange(len(codes) - split)
-    for stage in stages:
-        keys = np.concatenate(segments) * len(codes) + stage
-        free = _match_from_the_end(keys[:split], keys[split:], twin, free)
-    if wordnet is not None:
-        forms = np.array(words, object)[stages[-1]].tolist()
-        _match_synonyms(forms[:split], forms[split:], segments, twin, free, wordnet)
+    free: Ints = np.arange(expected.sum())
+    for output, reference, words in stages:
+        keys = segments[0] * len(words) + output.codes, segments[1] * len(words) + reference.codes
+        free = _match_from_the_end(*keys, twin, free)
+    if wordnet is not None and len(free):
+        _match_synonyms(keys, words, twin, free, wordnet)
 
     matched = twin >= 0
     continues = np.zeros(split + 1, bool)
@@ -104,17 +100,24 @@ def _statistics(
     weights: tuple[float, float, float],
 ) -> list[Rows]:
     wordnet = open_wordnet(path) if path else None
-    score = partial(_segment_scores, stem=stem, wordnet=wordnet, weights=weights)
 
     def compute(references: list[list[str]], streams: list[list[str]]) -> list[Floats]:
-        words = [[t.lower().split() for t in TOKENIZERS[tokenize](s)] for s in references + streams]
+        exact, words = split_and_code(list(map(TOKENIZERS[tokenize], references + streams)))
+        stages = [recoded(exact, map(str.lower, words))]
+        if stem:
+            stages.append(recoded(stages[0][0], map(porter.stem, stages[0][1])))
+
+        def score(output: int, reference: int) -> Floats:
+            pairs = [(coded[output], coded[reference], forms) for coded, forms in stages]
+            return _segment_scores(pairs, wordnet, weights)
+
         best = (
-            np.max([score(o, r) for r in words[: len(references)]], axis=0)
-            for o in words[len(references) :]
+            np.max([score(output, reference) for reference in range(len(references))], axis=0)
+            for output in range(len(references), len(exact))
         )
         return [np.column_stack([values, np.ones(len(values))]) for values in best]
 
-    return over_chunks("METEOR", gold, outputs, compute)
+    return over_chunks("METEOR", gold, outputs, compute, size=_CHUNK_CHARACTERS)
 
 
 @register("meteor", "texts", reference="NLTK")

@@ -15,16 +15,20 @@ from nofluke.metrics.metric import Scorer, Statistics, columns, f_measure
 from nofluke.metrics.registry import register
 from nofluke.metrics.segments import best_by_item, over_chunks, reference_count
 from nofluke.text import porter
-from nofluke.text.ngrams import code_words, ngram_counts, ngram_matches
-from nofluke.text.normalise import rouge_words
+from nofluke.text.ngrams import matches_of_each, ngram_counts, recoded, split_and_code
+from nofluke.text.normalise import rouge_words, spaced_rouge_words
 from nofluke.text.subsequences import lcs_lengths, union_lcs_hits
 
 _MEASURES = ("precision", "recall", "f1")
 
 
+def _stemmed(word: str) -> str:
+    return porter.stem(word) if len(word) > 3 and word.isascii() else word
+
+
 def _words(text: str, stem: bool, ascii_only: bool) -> list[str]:
     words = rouge_words(text, ascii_only)
-    return [porter.stem(w) if len(w) > 3 and w.isascii() else w for w in words] if stem else words
+    return list(map(_stemmed, words)) if stem else words
 
 
 def _best(counts: Sequence[tuple[Ints, Ints, Ints]]) -> Floats:
@@ -39,14 +43,17 @@ def _best(counts: Sequence[tuple[Ints, Ints, Ints]]) -> Floats:
 def _word_level(
     references: list[list[str]], outputs: list[list[str]], stem: bool, ascii_only: bool, order: int
 ) -> list[Floats]:
-    coded = code_words([[_words(t, stem, ascii_only) for t in s] for s in references + outputs])
-    gold = coded[: len(references)]
+    coded, words = split_and_code([spaced_rouge_words(s, ascii_only) for s in references + outputs])
+    if stem:
+        coded, _ = recoded(coded, map(_stemmed, words))
+    gold, systems = coded[: len(references)], coded[len(references) :]
+    matches = [matches_of_each(systems, [reference], order) for reference in gold]
     rows = []
-    for output in coded[len(references) :]:
+    for number, output in enumerate(systems):
         produced = ngram_counts(output.lengths, order)
         ngrams = [
-            (ngram_matches(output, [r], order), produced, ngram_counts(r.lengths, order))
-            for r in gold
+            (hits[number], produced, ngram_counts(r.lengths, order))
+            for r, hits in zip(gold, matches, strict=True)
         ]
         longest = _best([(lcs_lengths(output, r), output.lengths, r.lengths) for r in gold])
         by_order = [

@@ -1,7 +1,6 @@
 """Running a text metric's statistics over a corpus, a cache-sized chunk at a time."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from nofluke.core.notices import Notice
 from nofluke.core.progress import report_progress
 from nofluke.core.rows import Rows
 from nofluke.core.shapes import Texts
+from nofluke.core.workers import in_threads
 from nofluke.text.scripts import special_script
 
 _CHUNK_CHARACTERS = 40_000
@@ -19,26 +19,29 @@ ChunkStatistics = Callable[[list[list[str]], list[list[str]]], Sequence[Floats |
 
 
 def over_chunks(
-    step: str, gold: Texts, outputs: Sequence[Texts], compute: ChunkStatistics, threads: int = 1
+    step: str,
+    gold: Texts,
+    outputs: Sequence[Texts],
+    compute: ChunkStatistics,
+    threads: bool = False,
+    size: int = _CHUNK_CHARACTERS,
 ) -> list[Rows]:
     """Threads pay only where `compute` spends its time inside NumPy."""
     references = gold.references()
     streams = [output.texts for output in outputs]
     sizes = np.max([lengths_of(stream) for stream in (*references, *streams)], axis=0) + 1
-    pieces = list(chunks(sizes, _CHUNK_CHARACTERS))
+    pieces = list(chunks(sizes, size))
 
     def run(piece: slice) -> Sequence[Floats | Ints]:
         return compute([s[piece] for s in references], [s[piece] for s in streams])
 
-    parts = []
-    pool = ThreadPoolExecutor(threads)
-    try:
-        for part in pool.map(run, pieces):
-            parts.append(part)
-            report_progress(step, len(parts), len(pieces))
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return [Rows.of(np.concatenate(rows)) for rows in zip(*parts, strict=True)]
+    parts: list[list[Floats | Ints]] = [[] for _ in outputs]
+    for done, found in enumerate((in_threads if threads else map)(run, pieces), 1):
+        for part, rows in zip(parts, found, strict=True):
+            # No count for one segment is near 2**31.
+            part.append(rows.astype(np.int32) if rows.dtype.kind == "i" else rows)
+        report_progress(step, done, len(pieces))
+    return [Rows.of(np.concatenate(parts.pop(0))) for _ in outputs]
 
 
 def lowered(streams: list[list[str]], lowercase: bool) -> list[list[str]]:

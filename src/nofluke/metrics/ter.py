@@ -42,7 +42,7 @@ def _statistics(gold: Texts, outputs: Sequence[Texts], settings: Settings) -> li
     further = [[text is not None for text in stream] for stream in gold.further]
     given = np.array([[True] * len(gold), *further]).T
     found = over_chunks(
-        "TER", gold, outputs, partial(_chunk_statistics, settings=settings), threads=2
+        "TER", gold, outputs, partial(_chunk_statistics, settings=settings), threads=True
     )
     matrices = (rows.full() for rows in found)
     return [Rows.of_columns(m[:, 0], (m[:, 1:] * given).sum(1) / given.sum(1)) for m in matrices]

@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from nofluke.core.arrays import Floats
 from nofluke.core.progress import report_progress
 from nofluke.core.rows import Rows, dense
-from nofluke.stats.distributions import bounded_p
+from nofluke.stats.distributions import bounded_p, special
 from nofluke.stats.sample import Pair, as_extreme
-from nofluke.stats.swaps import Swaps
+from nofluke.stats.swaps import Swaps, are_too_varied
+from nofluke.stats.tilting import tail_probability
 
 DEFAULT_DRAWS = 10_000
 _BLOCK_DRAWS = 1_000
+# Where a family calls for more draws than this, small p-values come from importance sampling.
+MOST_PLAIN_DRAWS = 100_000
 _BLOCK_UNITS = 2_048
 _EXACT_IN_SINGLE_PRECISION = 2**24 // _BLOCK_UNITS
 
@@ -24,6 +28,8 @@ class Outcome:
 
     p: float
     draws: int | None
+    # Whether importance sampling stood in for most of the draws.
+    tilted: bool = False
 
 
 def draws_for(family_size: int, alpha: float, least: int = DEFAULT_DRAWS) -> int:
@@ -44,6 +50,23 @@ def _hits(pair: Pair, changes: Floats) -> Floats:
     return as_extreme(
         swapped_differences(pair, changes), pair.delta, pair.tolerance, pair.alternative
     )
+
+
+def _tilted(pair: Pair, hits: float, done: int, draws: int, seed: int) -> Outcome | None:
+    """What all the draws would give, by importance sampling; None where they must be drawn."""
+    p = tail_probability(
+        Swaps.of(pair),
+        partial(swapped_differences, pair),
+        partial(_hits, pair),
+        pair.delta,
+        two_sided=pair.alternative == "two-sided",
+        negligible=0.1 / draws,
+        rng=np.random.default_rng([seed, 2**33]),
+    )
+    # The fair draws so far are a check: more hits than p allows mean that it missed some.
+    if p is None or (hits and special().gammainc(hits, 1.3 * p * done) < 1e-3):
+        return None
+    return Outcome((p * draws + 1) / (draws + 1), draws, tilted=True)
 
 
 def swapped_sums(
@@ -89,6 +112,9 @@ def permutation_tests(
     hits: dict[Pair, float] = {}
     merged: dict[Pair, Swaps] = {}
     for pair in pairs:
+        if are_too_varied(pair):
+            hits[pair] = 0
+            continue
         swaps = Swaps.of(pair)
         if exact := swaps.exact():
             changes, chances = exact
@@ -101,7 +127,7 @@ def permutation_tests(
         if swaps.is_cheaper_than(len(pair.a)):
             merged[pair] = swaps
 
-    done = 0
+    done, tilting = 0, stop_early and draws > MOST_PLAIN_DRAWS
     while hits:
         size = min(_BLOCK_DRAWS, draws - done)
         shared = [side.rows for pair in hits if pair not in merged for side in (pair.a, pair.b)]
@@ -116,5 +142,14 @@ def permutation_tests(
         for pair, count in list(hits.items()):
             if done == draws or (stop_early and plainly_known(count, done)):
                 outcomes[pair] = Outcome(float(hits.pop(pair) + 1) / (done + 1), done)
-        report_progress("permutation test", done, draws)
+            elif (
+                tilting
+                and done == DEFAULT_DRAWS
+                and (found := _tilted(pair, count, done, draws, seed))
+            ):
+                outcomes[pair] = found
+                del hits[pair]
+        report_progress(
+            "permutation test", done, DEFAULT_DRAWS if tilting and done <= DEFAULT_DRAWS else draws
+        )
     return [outcomes[pair] for pair in pairs]

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from nofluke.core.arrays import Floats, Ints
-from nofluke.core.rows import Rows, dense, distinct_codes
+from nofluke.core.rows import Rows, dense
+
+_FEW_COMBINATIONS = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +57,13 @@ class Pair:
     b: Sample
     # What a test of the pair looks for: a delta that is `greater` or `less` than 0, or either.
     alternative: str = "two-sided"
+    _joint: list[tuple[Ints, Ints, Ints]] = field(default_factory=list, init=False, repr=False)
 
     @property
     def delta(self) -> float:
         return self.b.value - self.a.value
 
-    @property
+    @cached_property
     def tolerance(self) -> float:
         """Differences closer than this are ties that rounding has pulled apart."""
         # A score near zero may be a sum of large terms, whose rounding is what matters.
@@ -80,11 +83,23 @@ class Pair:
 
     def joint(self) -> tuple[Ints, Ints, Ints]:
         """Each combination of a's and b's distinct rows that occurs, and how often."""
+        if self._joint:
+            return self._joint[0]
         a, b = self.a.rows, self.b.rows
         size = b.distinct.shape[0]
-        combined = a.index.astype(np.int64) * size + b.index
-        codes, index = distinct_codes(combined, a.distinct.shape[0] * size)
-        return codes // size, codes % size, np.bincount(index)
+        combined = np.multiply(a.index, size, dtype=np.int64)
+        combined += b.index
+        if a.distinct.shape[0] * size > 4 * len(a):
+            codes, counts = np.unique(combined, return_counts=True)
+        else:
+            every = np.bincount(combined)
+            codes = np.flatnonzero(every)
+            counts = every[codes]
+        found = codes // size, codes % size, counts
+        # Thousands of pairs may be alive at once, so only a short answer is kept.
+        if len(codes) <= _FEW_COMBINATIONS:
+            self._joint.append(found)
+        return found
 
     @cached_property
     def is_mean(self) -> bool:

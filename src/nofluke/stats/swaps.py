@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,6 +19,24 @@ _CONVOLUTION_STEPS = 2e8
 # What one call of np.convolve costs, in multiplications.
 _CALL_STEPS = 1e4
 _WORD = 64
+# What one random word and one binomial draw cost, in shared coins.
+_WORD_STEPS, _BINOMIAL_STEPS = 4, 60
+
+
+def are_too_varied(pair: Pair) -> bool:
+    """Whether `Swaps` would surely offer neither an exact test nor cheaper draws.
+
+    This costs far less than building them, which counts in a large family.
+    """
+    a, b = pair.a.rows, pair.b.rows
+    if not all(isinstance(r.distinct, np.ndarray) and r.has_exact_projection for r in (a, b)):
+        return False
+    least = max(len(a) / _WORD_STEPS, math.log2(_ENUMERATED_CASES) + 1)
+    if a.distinct.shape[0] * b.distinct.shape[0] < 4 * len(a) or (a.total != b.total).sum() < 2:
+        return False
+    # Steps whose projections differ in size are different steps.
+    sizes = np.sort(abs(b.projected[b.index] - a.projected[a.index]))
+    return bool(np.count_nonzero(np.diff(sizes)) >= least)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +107,7 @@ class Swaps:
         """Whether drawing merged counts beats a coin for each unit, shared between pairs."""
         if not isinstance(self.steps, np.ndarray):
             return True
-        return bool(np.where(self.counts > _WORD, 60, 4).sum() < n_units)
+        return bool(np.where(self.counts > _WORD, _BINOMIAL_STEPS, _WORD_STEPS).sum() < n_units)
 
     def draw(self, n_draws: int, rng: np.random.Generator) -> Iterator[Floats]:
         """Random changes of a's totals, in blocks of bounded size."""
@@ -98,8 +117,18 @@ class Swaps:
         )
         size = max(1, limits.BLOCK_CELLS // max(self.steps.shape))
         for start in range(0, n_draws, size):
-            shape = (min(size, n_draws - start), len(masks))
+            words = rng.bit_generator.random_raw((min(size, n_draws - start), len(masks)))
+            words &= masks
             # Counting the set bits of a random word is far quicker than a binomial draw.
-            heads = np.bitwise_count(rng.bit_generator.random_raw(shape) & masks).astype(float)
-            heads[:, large] = rng.binomial(self.counts[large], 0.5, (shape[0], large.sum()))
-            yield (heads - self.held) @ self.steps
+            heads = np.bitwise_count(words).astype(self._exact_steps.dtype)
+            if large.any():
+                heads[:, large] = rng.binomial(self.counts[large], 0.5, (len(words), large.sum()))
+            heads -= self.held.astype(heads.dtype)
+            yield (heads @ self._exact_steps).astype(float, copy=False)
+
+    @cached_property
+    def _exact_steps(self) -> Matrix:
+        """In single precision, where that makes no rounding error."""
+        steps = self.steps
+        small = isinstance(steps, np.ndarray) and (self.counts @ abs(steps)).max() < 2**24
+        return steps.astype(np.float32) if small and (steps % 1 == 0).all() else steps

@@ -2,13 +2,15 @@
 
 import re
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
+from nofluke.text.points import as_lines
 from nofluke.text.scripts import HAN, KANA, OTHER_UNSPACED
 
 _KEPT = (string.ascii_lowercase + string.digits).encode()
 _ASCII_WORDS = bytes(byte if byte in _KEPT else 32 for byte in range(256))
+_ASCII_LINES = bytes(byte if byte in _KEPT + b"\n" else 32 for byte in range(256))
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLE = re.compile(r"\b(?:an?|the)\b")
 
@@ -30,15 +32,27 @@ def rouge_words(text: str, ascii_only: bool = False) -> list[str]:
     return _find_words()(text.lower())
 
 
+def spaced_rouge_words(texts: Sequence[str], ascii_only: bool) -> list[str]:
+    """Each text as its `rouge_words` with spaces between them."""
+    if not texts:
+        return []
+    lines = as_lines(texts).lower().encode("ascii", "replace").translate(_ASCII_LINES)
+    spaced = lines.decode().split("\n")
+    if ascii_only or all(map(str.isascii, texts)):
+        return spaced
+    pairs = zip(texts, spaced, strict=True)
+    return [plain if text.isascii() else " ".join(rouge_words(text)) for text, plain in pairs]
+
+
 def squad_words(text: str) -> list[str]:
     """Lower case, without ASCII punctuation and English articles."""
     return _ARTICLE.sub(" ", text.lower().translate(_NO_PUNCTUATION)).split()
 
 
 _ASIAN_MARKS = "、。〈-】〔-〟｡-･・．，？：；！＂（）"
-_ASIAN_ALONE = re.compile(
-    f"([\u2e80-\u2eff\u31c0-\u31ef\u3200-\u4dbf\u4e00-\u9fff\uf900-\ufaff\ufe30-\ufe4f{_ASIAN_MARKS}])"
-)
+# Compiled on first use, since wide ranges are slow to compile.
+_ASIAN_LETTERS = "\u2e80-\u2eff\u31c0-\u31ef\u3200-\u4dbf\u4e00-\u9fff\uf900-\ufaff\ufe30-\ufe4f"
+_ASIAN_ALONE = f"([{_ASIAN_LETTERS}{_ASIAN_MARKS}])"
 _TERCOM_RULES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -62,7 +76,7 @@ def tercom_text(text: str, lowercase: bool, normalise: bool, punctuation: bool, 
         for pattern, replacement in _TERCOM_RULES:
             text = pattern.sub(replacement, text)
         if asian:
-            text = " ".join(_ASIAN_ALONE.split(text))
+            text = " ".join(re.split(_ASIAN_ALONE, text))
     if not punctuation:
         text = re.sub(f'[.,?:;!"(){_ASIAN_MARKS if asian else ""}]', "", text)
     return " ".join(text.split())

@@ -1,12 +1,20 @@
 """Many texts as one array of code points, so that character rules run in bulk."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from nofluke.core.arrays import Bools, Ints
 
 NEWLINE = 10
+
+
+def as_lines(texts: Sequence[str]) -> str:
+    """The texts joined by newlines, with a space for any newline inside one."""
+    joined = "\n".join(texts)
+    if joined.count("\n") < len(texts):
+        return joined
+    return "\n".join(text.replace("\n", " ") for text in texts)
 
 
 def to_points(text: str) -> Ints:

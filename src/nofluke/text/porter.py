@@ -10,8 +10,15 @@ _IRREGULAR |= {"skies": "sky", "dying": "die", "lying": "lie", "tying": "tie"}
 _IRREGULAR |= {word + s: word for word in ("inning", "outing", "canning") for s in ("", "s")}
 
 
-def _rules(text: str) -> dict[str, str]:
-    return {old: new for old, _, new in (rule.partition(">") for rule in text.split())}
+# From a word's last two letters to the suffixes that end so, each with what replaces it.
+Rules = dict[str, list[tuple[str, str]]]
+
+
+def _rules(text: str) -> Rules:
+    rules: Rules = {}
+    for old, _, new in (rule.partition(">") for rule in text.split()):
+        rules.setdefault(old[-2:], []).append((old, new))
+    return rules
 
 
 # In each step only the first suffix that fits is tried.
@@ -43,8 +50,8 @@ def _ends_short(word: str) -> bool:
     return pattern == "vc" or (pattern.endswith("cvc") and word[-1] not in "wxy")
 
 
-def _replace(word: str, rules: dict[str, str], least_measure: int) -> str:
-    for old, new in rules.items():
+def _replace(word: str, rules: Rules, least_measure: int) -> str:
+    for old, new in rules.get(word[-2:], ()):
         if word.endswith(old):
             base = word[: -len(old)]
             return base + new if _measure(base) >= least_measure else word

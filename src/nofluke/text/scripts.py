@@ -15,7 +15,7 @@ _SAMPLE = 500
 def special_script(texts: Sequence[str]) -> str | None:
     """`Chinese`, `Japanese`, `Korean` or `unspaced` where a fifth of the letters are such."""
     sample = "".join(text[:200] for text in texts[:: max(1, len(texts) // _SAMPLE)])
-    if max(sample, default="") < "\u0e00":
+    if sample.isascii() or not re.search("[^\0-\u0dff\u2000-\u2fff]", sample):
         return None
     han, kana, hangul, other = (
         sum(map(len, re.findall(f"[{characters}]+", sample)))

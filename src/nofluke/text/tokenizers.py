@@ -13,17 +13,21 @@ import numpy as np
 
 from nofluke.core.arrays import Bools, Ints
 from nofluke.core.errors import import_extra
+from nofluke.core.packed import to_bytes
 from nofluke.text.normalise import ENTITIES
-from nofluke.text.points import NEWLINE, alphabet, class_table, to_points, to_text
+from nofluke.text.points import NEWLINE, alphabet, as_lines, class_table, to_points, to_text
 
 Tokenizer = Callable[[Sequence[str]], list[str]]
 
 _SPACE = 32
-_ALWAYS_SPLIT = frozenset(string.punctuation) - set("'-.,")
+_LINE_END, _DIGIT, _OTHER, _SYMBOL, _STOP, _DASH = range(6)
+_KIND_OF = dict.fromkeys(string.punctuation, _SYMBOL) | dict.fromkeys(string.digits, _DIGIT)
+_KIND_OF |= {"\n": _LINE_END, "'": _OTHER, ".": _STOP, ",": _STOP, "-": _DASH}
+_KINDS = bytes(_KIND_OF.get(chr(byte), _OTHER) for byte in range(256))
 
 # sacreBLEU's ranges as they take effect. Its entry for CJK extension B in fact selects
 # U+2001 to U+2A6D (punctuation and symbols), and published scores depend on that.
-_CHINESE = re.compile(
+_CHINESE = (
     "[\u2001-\u2a6d\u2e80-\u2fdf\u2ff0-\u303f\u3100-\u312f\u31a0-\u31ef\u3200-\u4db5"
     "\u4e00-\u9fbb\uf900-\ufa2d\ufa30-\ufa6a\ufa70-\ufad9\ufe10-\ufe1f\ufe30-\ufe4f\uff00-\uffef]"
 )
@@ -33,7 +37,7 @@ class _Lines:
     """Texts joined by newlines, into which rules insert spaces."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self.points = to_points("\n".join(text.replace("\n", " ") for text in texts))
+        self.points = to_points(as_lines(texts))
         self.alphabet = np.union1d(alphabet(self.points), [_SPACE, NEWLINE])
 
     def _where(self, belongs: Callable[[str], object]) -> Bools:
@@ -52,10 +56,7 @@ class _Lines:
         self, left: Callable[[str], object], right: Callable[[str], object], *, before: bool
     ) -> None:
         """Put a space inside each left-right pair, and another before or after it."""
-        at = np.flatnonzero(self._where(left)[:-1] & self._where(right)[1:])
-        # A regular expression never reuses a character: of overlapping pairs, every other counts.
-        run_start = np.maximum.accumulate(np.where(np.diff(at, prepend=-2) > 1, at, 0))
-        at = at[(at - run_start) % 2 == 0]
+        at = _every_other(np.flatnonzero(self._where(left)[:-1] & self._where(right)[1:]))
         self._insert(at + 1, at if before else at + 2)
 
     def split_punctuation(
@@ -64,13 +65,29 @@ class _Lines:
         self.split_pairs(lambda c: not digit(c), mark, before=False)
         self.split_pairs(mark, lambda c: not digit(c), before=True)
 
-    def apply_mteval_rules(self) -> None:
-        self.isolate(_ALWAYS_SPLIT.__contains__)
-        self.split_punctuation(".,".__contains__, string.digits.__contains__)
-        self.split_pairs(string.digits.__contains__, "-".__eq__, before=False)
-
     def texts(self) -> list[str]:
         return to_text(self.points).split("\n")
+
+
+def _every_other(at: Ints) -> Ints:
+    """A regular expression never reuses a character: of overlapping pairs, every other counts."""
+    run_start = np.maximum.accumulate(np.where(np.diff(at, prepend=-2) > 1, at, 0))
+    return at[(at - run_start) % 2 == 0]
+
+
+def _mteval_rules(lines: str) -> list[str]:
+    """All the rules at once. They name only ASCII characters, so they can work on bytes."""
+    data = to_bytes(f"\n{lines}\n")
+    kind = np.frombuffer(data.translate(_KINDS), np.uint8)
+    at = np.flatnonzero(kind >= _SYMBOL)
+    own, before, after = kind.take(at), kind.take(at - 1), kind.take(at + 1)
+    # A full stop or comma stays joined only where it has a digit, or nothing, on both sides.
+    alone = (own == _SYMBOL) | ((own == _DASH) & (before == _DIGIT))
+    alone |= (own == _STOP) & (after > _DIGIT)
+    alone[at.searchsorted(_every_other(at[(own == _STOP) & (before > _DIGIT)]))] = True
+    cuts = (at[alone, None] + np.arange(2)).ravel()
+    spaced = np.insert(np.frombuffer(data, np.uint8), cuts, _SPACE)
+    return spaced[1:-1].tobytes().decode("utf-8", "surrogatepass").split("\n")
 
 
 def _unescape(text: str) -> str:
@@ -82,16 +99,16 @@ def _unescape(text: str) -> str:
 
 
 def _mteval_13a(texts: Sequence[str]) -> list[str]:
-    lines = _Lines([f" {_unescape(text.rstrip())} " for text in texts])
-    lines.apply_mteval_rules()
-    return lines.texts()
+    joined = " \n ".join(texts)
+    if joined.count("\n") < len(texts):
+        return _mteval_rules(f" {_unescape(joined)} ")
+    return _mteval_rules(as_lines([f" {_unescape(text.rstrip())} " for text in texts]))
 
 
 def _chinese(texts: Sequence[str]) -> list[str]:
     lines = _Lines([text.strip() for text in texts])
-    lines.isolate(_CHINESE.match)
-    lines.apply_mteval_rules()
-    return lines.texts()
+    lines.isolate(re.compile(_CHINESE).match)
+    return _mteval_rules(to_text(lines.points))
 
 
 def _international(texts: Sequence[str]) -> list[str]:

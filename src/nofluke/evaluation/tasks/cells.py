@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nofluke.formats.cells import is_scalar, looks_numeric
+from nofluke.formats.cells import are_scalars, looks_numeric
 from nofluke.formats.items import Items
 from nofluke.formats.table import fold
 from nofluke.text.scripts import special_script
@@ -37,11 +37,11 @@ def holds_answers(gold: Items) -> bool:
 
 def profile(sample: Sequence[object]) -> Profile | None:
     """None where the values are not all plain."""
-    if not all(map(is_scalar, sample)):
+    if not are_scalars(sample):
         return None
-    texts = [str(value) for value in sample] or [""]
+    texts = list(map(str, sample)) or [""]
     if special_script(texts) in (None, "Korean"):
-        words = sum(len(text.split()) for text in texts) / len(texts)
+        words = len(" ".join(texts).split()) / len(texts)
     else:
         words = sum(map(len, texts)) / len(texts) / 2
     return Profile(words, len(set(texts)) / len(texts), len(texts), all(map(looks_numeric, sample)))

@@ -1,7 +1,7 @@
 """Multi-label: any number of labels for each item."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -24,9 +24,8 @@ _SEPARATORS = "|;,"
 
 
 def _separator(sample: Sequence[Any]) -> str:
-    return max(
-        _SEPARATORS, key=lambda s: sum(s in cell for cell in sample if isinstance(cell, str))
-    )
+    texts = [cell for cell in sample if isinstance(cell, str)]
+    return max(_SEPARATORS, key=lambda mark: sum(map(str.__contains__, texts, repeat(mark))))
 
 
 def _labels(cell: Any, separator: str) -> list[Any] | None:

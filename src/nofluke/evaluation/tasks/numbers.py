@@ -15,11 +15,11 @@ from nofluke.formats.items import Items
 
 def _numbers(items: Items) -> set[float] | None:
     sample = items.sample()
-    numeric = [cell for cell in sample if looks_numeric(cell)]
+    numeric = list(filter(looks_numeric, sample))
     # A stray word among numbers is a fault to report, not a sign of labels.
-    return (
-        {to_number(cell) or 0.0 for cell in numeric} if len(numeric) > 0.8 * len(sample) else None
-    )
+    if len(numeric) <= 0.8 * len(sample):
+        return None
+    return {to_number(cell) or 0.0 for cell in set(numeric)}
 
 
 def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:

@@ -16,6 +16,7 @@ from nofluke.evaluation.options import Reading
 from nofluke.evaluation.task import Fit, Shaped, Task
 from nofluke.evaluation.tasks.spelling import code_labels
 from nofluke.evaluation.tasks.tagging import are_sequences, tag_sequences
+from nofluke.formats.cells import types_of
 from nofluke.formats.items import Items
 from nofluke.formats.offsets import Span, looks_like_span, read_span
 from nofluke.text.schemes import are_span_tags, check_scheme, decode, parse_tag
@@ -24,14 +25,15 @@ from nofluke.text.schemes import are_span_tags, check_scheme, decode, parse_tag
 def _has_offsets(*sides: Items) -> bool:
     # A packed column holds only strings.
     columns = (side.values for side in sides if not isinstance(side.values, Column))
+    columns = (cells for cells in columns if isinstance(cells[0], list) or list in types_of(cells))
     first = (next((v[0] for v in cells if v and isinstance(v, list)), None) for cells in columns)
     return any(map(looks_like_span, first))
 
 
 def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:
-    sample = gold.sample()
     if _has_offsets(gold, *outputs):
         return Fit.LIKELY
+    sample = gold.sample()
     if not are_sequences(sample):
         return Fit.NO
     tags = set(map(str, chain.from_iterable(sample[:: len(sample) // 300 + 1])))

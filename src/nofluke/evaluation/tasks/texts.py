@@ -4,13 +4,14 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import filterfalse, repeat, zip_longest
+from typing import NamedTuple
 
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, counted, listed, quoted
 from nofluke.core.shapes import Texts
 from nofluke.evaluation.align import Aligned, align
-from nofluke.evaluation.checks import empty_outputs
+from nofluke.evaluation.checks import blank_items, empty_outputs
 from nofluke.evaluation.options import Reading
 from nofluke.evaluation.task import Fit, Shaped, Task
 from nofluke.evaluation.tasks.cells import holds_answers, profile
@@ -77,16 +78,17 @@ def _by_item(gold: Items, outputs: Sequence[Items]) -> Items:
     return Items(replace(gold.table, columns={"1": by_item}), "1", by_item)
 
 
-def _plain(items: Items) -> list[str]:
+def _plain(items: Items) -> Texts:
     if types_of(items.values) == {str}:
-        return list(items.values)
+        return Texts(list(items.values))
     for number, value in enumerate(items.values):
         if not is_scalar(value):
             raise InputError(
                 f"{items.place(number)}: {quoted(value)} is not a text",
                 "Give one string for each item, not a list of tokens.",
             )
-    return list(map(spell, items.values))
+    missing = frozenset(i for i, value in enumerate(items.values) if value is None)
+    return Texts(list(map(spell, items.values)), missing=missing)
 
 
 def _references(gold: Items) -> tuple[Texts, list[Notice]]:
@@ -102,10 +104,20 @@ def _references(gold: Items) -> tuple[Texts, list[Notice]]:
     return Texts(first, tuple(further)), [Notice("absent-references", message)] if blanks else []
 
 
-def _look_at(gold: Texts, output: Texts, source: str) -> list[Notice]:
+class _Look(NamedTuple):
+    texts: list[str]
+    composed: bool
+    spaced_stops: int
+
+    @classmethod
+    def at(cls, texts: list[str]) -> "_Look":
+        composed = all(unicodedata.is_normalized("NFC", t) for t in filterfalse(str.isascii, texts))
+        return cls(texts, composed, sum(map(str.endswith, texts, repeat(" ."))))
+
+
+def _compare_looks(gold: _Look, output: _Look, source: str) -> list[Notice]:
     notices = []
-    composed = [unicodedata.is_normalized("NFC", "\n".join(side.texts)) for side in (gold, output)]
-    if not all(composed):
+    if not (gold.composed and output.composed):
         mixed = sum(
             unicodedata.is_normalized("NFC", ours) != unicodedata.is_normalized("NFC", its)
             and not (ours.isascii() or its.isascii())
@@ -117,8 +129,8 @@ def _look_at(gold: Texts, output: Texts, source: str) -> list[Notice]:
             "scored as it is, as the reference scorers do; normalise both to NFC."
         )
         notices += [Notice("unicode-form", message)] if mixed else []
-    ours, its = (sum(text.endswith(" .") for text in side.texts) for side in (gold, output))
-    if abs(its - ours) > max(10, len(gold) / 4):
+    ours, its = gold.spaced_stops, output.spaced_stops
+    if abs(its - ours) > max(10, len(gold.texts) / 4):
         which = (
             f"{source} looks tokenised but gold"
             if its > ours
@@ -132,7 +144,7 @@ def _look_at(gold: Texts, output: Texts, source: str) -> list[Notice]:
 def _shape(gold: Items, outputs: Sequence[Items], reading: Reading) -> Shaped:
     truth, notices = _references(gold)
     kind = _kind(gold)
-    empty = [i + 1 for i, text in enumerate(truth.texts) if not text.strip()]
+    empty = blank_items(truth.texts)
     # Where some questions have no answer, an empty text is a proper one.
     if not (empty and kind == "answers"):
         notices += empty_outputs(outputs, "empty text")
@@ -141,14 +153,10 @@ def _shape(gold: Items, outputs: Sequence[Items], reading: Reading) -> Shaped:
             f"{listed(empty, quote=False)})."
         )
         notices += [Notice("empty-references", message)] if empty else []
-    answers = [
-        Texts(
-            _plain(output), missing=frozenset(i for i, v in enumerate(output.values) if v is None)
-        )
-        for output in outputs
-    ]
+    answers = list(map(_plain, outputs))
+    look = _Look.at(truth.texts)
     for output, answer in zip(outputs, answers, strict=True):
-        notices += _look_at(truth, answer, output.source)
+        notices += _compare_looks(look, _Look.at(answer.texts), output.source)
     item, metrics = _KINDS[kind][1:] if kind else ("segment", ("bleu", "chrf"))
     return Shaped(truth, answers, metrics, item, notices)
 
