@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from nofluke.annotate import pool
-from nofluke.annotate.answers import checked
+from nofluke.annotate.answers import as_shown, checked, mirrored
 from nofluke.annotate.store import Project
 from nofluke.annotate.work import Json, check_comment
 from nofluke.core.errors import InputError
@@ -29,8 +29,17 @@ def _next_undecided(project: Project, after: int) -> int | None:
     return found["id"] if found else None
 
 
+def _flipped(project: Project, number: int) -> bool:
+    """The adjudicator is blind too."""
+    return project.settings.task == "pairs" and pool.draw(project, "sides", number) % 2 == 1
+
+
 def _case(project: Project, number: int) -> Json:
-    item = _work_item(project, number)
+    item, flipped = _work_item(project, number), _flipped(project, number)
+
+    def shown(stored: str | None) -> Any:
+        return stored and mirrored(json.loads(stored), flipped)
+
     opinions = project.rows(
         "SELECT name, answer, comment FROM assignments JOIN people ON people.id = person "
         "WHERE item = ? AND state != 'undone' AND state IN ('done', 'skipped') "
@@ -38,14 +47,14 @@ def _case(project: Project, number: int) -> Json:
         number,
     )
     decision = project.row("SELECT * FROM decisions WHERE item = ?", number)
-    return json.loads(item["content"]) | {
+    return as_shown(json.loads(item["content"]), flipped) | {
         "number": number,
         "name": item["name"],
         "opinions": [
-            {"name": name, "answer": answer and json.loads(answer), "comment": comment}
+            {"name": name, "answer": shown(answer), "comment": comment}
             for name, answer, comment in opinions
         ],
-        "answer": json.loads(decision["answer"]) if decision else None,
+        "answer": shown(decision["answer"]) if decision else None,
         "comment": decision["comment"] if decision else "",
     }
 
@@ -70,7 +79,10 @@ def screen(project: Project, number: int | None = None, after: int = 0) -> Json:
 def decide(project: Project, number: int, answer: Any, comment: str = "") -> Json:
     """Record the final answer. None takes the last decision back."""
     content = json.loads(_work_item(project, number)["content"])
-    stored = None if answer is None else json.dumps(checked(project.settings, content, answer))
+    stored = None
+    if answer is not None:
+        valid = checked(project.settings, content, answer)
+        stored = json.dumps(mirrored(valid, _flipped(project, number)))
     project.run(
         "INSERT INTO adjudications (item, answer, comment, created, guidelines) "
         "VALUES (?, ?, ?, ?, ?)",

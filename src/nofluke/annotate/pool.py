@@ -83,18 +83,19 @@ def renew_holds(project: Project) -> None:
     project.run("UPDATE assignments SET expires = ? WHERE state = 'open'", deadline(project))
 
 
-def _draw(project: Project, *key: object) -> int:
+def draw(project: Project, *key: object) -> int:
+    """A number that is fixed for the key, but that nobody without the file can foresee."""
     return int.from_bytes(hashlib.sha256(repr((project.secret, *key)).encode()).digest())
 
 
 def _tests_before(project: Project, person: Any, work: int) -> int:
     """How many test questions come before this many work items are through.
 
-    Each run of `test_every` items holds one, at a place that the annotator cannot foresee.
+    Each run of `test_every` items holds one, at a random place.
     """
     stride = project.settings.test_every - 1
     runs, rest = divmod(work, stride)
-    due = runs + (_draw(project, person["id"], runs) % stride < rest)
+    due = runs + (draw(project, person["id"], runs) % stride < rest)
     return min(due, len(project.tests))
 
 
@@ -141,6 +142,6 @@ def pick(project: Project, person: Any) -> int | None:
         return _first_unseen(project, person, project.qualifying)
     work = _next_work(project, person)
     if work is not None and person["tests"] < _tests_before(project, person, person["work"] + 1):
-        order = sorted(project.tests, key=lambda test: _draw(project, person["id"], "test", test))
+        order = sorted(project.tests, key=lambda test: draw(project, person["id"], "test", test))
         return _first_unseen(project, person, order) or work
     return work

@@ -19,8 +19,8 @@ CREATE TABLE guidelines (
 CREATE TABLE items (
     -- The order in which items are handed out.
     id INTEGER PRIMARY KEY,
-    -- The order and the id that the item had in the user's file.
-    position INTEGER NOT NULL,
+    -- Its place in the input; NULL for a test question that is no part of the set being judged.
+    position INTEGER,
     name TEXT NOT NULL,
     role TEXT NOT NULL CHECK (role IN ('work', 'test', 'qualify')),
     -- All that an annotator may see: text, and maybe context, tokens and outputs.

@@ -12,6 +12,11 @@ from nofluke.core.notices import listed, quoted
 from nofluke.formats.cells import spell
 from nofluke.formats.project import KINDS
 
+PASS_MARK = 0.8
+TEST_EVERY = 10
+HOLD_MINUTES = 30.0
+HOST = "127.0.0.1"
+PORT = 8000
 QUESTIONS = {
     "labels": "Which label fits best?",
     "multilabel": "Which labels apply?",

@@ -31,6 +31,7 @@ class Item:
     name: str
     content: Content
     systems: Sequence[str] = ()
+    position: int | None = None
     document: str | None = None
     role: str = "work"
     gold: Any = None
@@ -131,13 +132,11 @@ def new_token() -> str:
     return secrets.token_urlsafe(24)
 
 
-def _fill(
-    db: sqlite3.Connection, settings: Settings, items: Sequence[tuple[int, Item]], markdown: str
-) -> None:
+def _fill(db: sqlite3.Connection, settings: Settings, items: Sequence[Item], markdown: str) -> None:
     db.executescript(resources.files(__package__).joinpath("schema.sql").read_text("utf-8"))
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {VERSION}")
-    work = sum(item.role == "work" for _, item in items)
+    work = sum(item.role == "work" for item in items)
     db.execute(
         "INSERT INTO project (settings, secret, open_items) VALUES (?, ?, ?)",
         (json.dumps(asdict(settings), default=int), new_token(), work),
@@ -153,7 +152,7 @@ def _fill(
         "wanted) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             (
-                position,
+                item.position,
                 storable(item.name),
                 item.role,
                 json.dumps(item.content),
@@ -163,7 +162,7 @@ def _fill(
                 storable(item.feedback),
                 int(settings.per_item) if item.role == "work" else 0,
             )
-            for position, item in items
+            for item in items
         ),
     )
     db.commit()
@@ -184,9 +183,9 @@ def check_free(path: StrPath) -> None:
 
 @contextmanager
 def creating(
-    path: StrPath, settings: Settings, items: Sequence[tuple[int, Item]], markdown: str
+    path: StrPath, settings: Settings, items: Sequence[Item], markdown: str
 ) -> Iterator[Project]:
-    """The file appears once the block has succeeded. Items come with their input places."""
+    """The file appears once the block has succeeded. Items are handed out in this order."""
     target = Path(path)
     draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
     try:

@@ -27,6 +27,7 @@ KINDS: dict[str, Kind] = {
     "ratings": "ratings",
     "pairs": "preferences",
 }
+INPUT_ORDER = "position IS NULL, position, systems, items.id"
 _BUSY_SECONDS = 30
 
 StrPath = str | os.PathLike[str]
@@ -115,8 +116,7 @@ def _about_items(db: sqlite3.Connection, task: str) -> dict[str, dict[str, Any]]
     entries = Counter(name for (name,) in db.execute("SELECT name FROM items"))
     for item in db.execute(
         "SELECT items.*, answer FROM items LEFT JOIN decisions ON item = id "
-        "WHERE role != 'qualify' AND (done OR role = 'test' OR answer IS NOT NULL) "
-        "ORDER BY position"
+        "WHERE role != 'qualify' AND (done OR role = 'test' OR answer IS NOT NULL)"
     ):
         name, content = item["name"], json.loads(item["content"])
         about["texts"][name] = content["text"]
@@ -139,7 +139,8 @@ def judgements_in(db: sqlite3.Connection, source: str, *, extra: bool = False) -
     for item, name, role, stored_systems, annotator, answer, flipped, seconds in db.execute(
         "SELECT item, items.name, role, systems, people.name, answer, flipped, seconds "
         "FROM assignments JOIN items ON items.id = item JOIN people ON people.id = person "
-        "WHERE state = 'done' AND role != 'qualify' ORDER BY position, issued, assignments.id"
+        "WHERE state = 'done' AND role != 'qualify' "
+        f"ORDER BY {INPUT_ORDER}, issued, assignments.id"
     ):
         so_far[item] += 1
         if role == "work" and so_far[item] > settings["per_item"] and not extra:

@@ -1,0 +1,28 @@
+<View>
+  <Header value="{{ settings.question | text }}"/>
+{% for name, title, _ in fields %}
+  {% if title %}
+  <Header size="5" value="{{ title | text }}"/>
+  {% endif %}
+  <Text name="{{ name }}" value="${{ name }}"/>
+{% endfor %}
+{% if settings.task in ("tags", "spans") %}
+  <Labels name="answer" toName="text">
+  {% for option in options %}
+    <Label value="{{ option | text }}"/>
+  {% endfor %}
+  </Labels>
+{% elif as_number %}
+  <Number name="answer" toName="text" min="{{ options[0] }}" max="{{ options[-1] }}" required="true"/>
+{% else %}
+  <Choices name="answer" toName="text" choice="{{ 'multiple' if settings.task == 'multilabel' else 'single-radio' }}" required="true">
+  {% for option in options %}
+    <Choice value="{{ option | text }}"/>
+  {% endfor %}
+  </Choices>
+{% endif %}
+{% if guidelines %}
+  <Header size="5" value="Guidelines"/>
+  <View style="white-space: pre-wrap"><Header size="6" style="font-weight: normal" value="{{ guidelines | text }}"/></View>
+{% endif %}
+</View>

@@ -1,0 +1,192 @@
+"""The annotation app, driven by keyboard. Every answer is scripted."""
+
+import json
+
+import pytest
+from annotating import judge, serving
+
+from nofluke import annotate
+from nofluke.formats.project import read_project
+
+HOSTILE = "<img src=x onerror=alert(1)><script>alert(1)</script> &amp;"
+
+
+@pytest.fixture(autouse=True)
+def _in_a_fresh_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def settle(page):
+    page.wait_for_selector('#stage[aria-busy="false"] > *')
+
+
+def visit(page, link):
+    page.goto(link)
+    settle(page)
+
+
+def press(page, keys):
+    for key in keys.split():
+        page.keyboard.press(key)
+        settle(page)
+
+
+def exported(**options):
+    annotate.export("p.db", "out.jsonl", **options)
+    with open("out.jsonl", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def answers_by_keyboard(page, keys, items, *systems, **options):
+    annotate.new("p.db", items, *systems, annotators="a", **options)
+    with serving("p.db") as site:
+        visit(page, site.links["a"])
+        press(page, keys)
+        assert page.inner_text("h1") == "Nothing left for you"
+    return read_project("p.db").values
+
+
+@pytest.mark.parametrize(
+    ("options", "keys", "expected"),
+    [
+        ({"labels": "x,y"}, "2 1", ["y", "x"]),
+        ({"labels": "x,y"}, "2 2 u u 1 2", ["x", "y"]),
+        ({"labels": [f"l{n}" for n in range(40)]}, "b / l 3 9 Enter", ["l11", "l39"]),
+        ({"labels": "x,y,z", "task": "multilabel"}, "1 2 3 2 Enter Enter", [{"x", "z"}, set()]),
+        ({"scale": "1-10"}, "0 4", [10, 4]),
+        ({"scale": "0-100"}, "Enter 7 3 Enter 1 0 1 Enter Backspace Enter", [73, 10]),
+        ({"scale": "-3..3"}, "- 2 Enter 0 Enter u Enter", [-2, 0]),
+        (
+            {"labels": "N,V,O", "task": "tags"},
+            "1 Enter 1 Backspace 2 . Enter Shift+End 1 Enter",
+            [("N", "V", "O"), ("N", "N")],
+        ),
+    ],
+)
+def test_each_task_by_keyboard(page, options, keys, expected):
+    assert answers_by_keyboard(page, keys, ["dogs bark loudly", "two words"], **options) == expected
+
+
+def test_spans_count_code_points_in_any_script(page):
+    texts = ["🙂👩‍👩‍👧 New York wins", "زار أحمد القاهرة", "我在北京大学", "none here"]
+    keys = (
+        "2 Home Backspace ArrowRight ArrowRight Shift+ArrowRight 1 Enter "
+        "ArrowLeft 2 1 Enter "
+        "c ArrowRight ArrowRight Shift+ArrowRight 1 Enter Enter"
+    )
+    found = answers_by_keyboard(page, keys, texts, task="spans", labels="LOC,PER")
+    marked = [
+        {(t[a:b], kind) for a, b, kind in spans} for t, spans in zip(texts, found, strict=True)
+    ]
+    assert marked == [
+        {("New York", "LOC")},
+        {("أحمد", "PER"), ("القاهرة", "LOC")},
+        {("北京", "LOC")},
+        set(),
+    ]
+
+
+def test_spans_by_touch_on_a_phone(browser):
+    annotate.new("p.db", ["in New York now " + "x" * 200], task="spans", labels="LOC")
+    phone = {"viewport": {"width": 320, "height": 640}, "has_touch": True, "is_mobile": True}
+    with serving("p.db") as site, browser.new_context(**phone) as context:
+        page = context.new_page()
+        visit(page, site.links["annotator-1"])
+        assert page.evaluate("document.documentElement.scrollWidth") == 320
+        for target in ("[data-piece='1']", "[data-piece='2']", ".choice", ".panel .primary"):
+            page.tap(target)
+        page.wait_for_selector(".notice")
+    assert read_project("p.db").values == [{(3, 11, "LOC")}]
+
+
+def test_text_stays_text_and_a_skip_reaches_the_owner(page, write):
+    options = {"labels": [HOSTILE, "y"], "question": HOSTILE, "guidelines": write("g.md", HOSTILE)}
+    annotate.new("p.db", [HOSTILE, "second"], annotators=HOSTILE, **options)
+    with serving("p.db") as site:
+        visit(page, site.links[HOSTILE])
+        for place in (".text", "h1", ".choice bdi", "#name"):
+            assert page.text_content(place) == HOSTILE
+        assert page.locator("body img, body script").count() == 0
+        press(page, "g")
+        assert not page.is_visible("#guidelines")
+        press(page, "s")
+        page.keyboard.type(HOSTILE + " u 1")
+        press(page, "Enter")
+        page.reload()
+        settle(page)
+        assert (page.inner_text(".text"), page.inner_text("#count")) == ("second", "1 done, 1 left")
+        page.goto(site.links["owner"])
+        assert page.inner_text("#comments td:last-child") == HOSTILE + " u 1"
+        visit(page, site.links["owner"] + "adjudicate")
+        assert page.inner_text(".opinion p") == HOSTILE + " u 1"
+
+
+def test_the_qualifying_round_and_revised_guidelines(page, write):
+    gold = [{"text": "known", "label": "x", "feedback": "It is x."}]
+    annotate.new("p.db", ["one", "two"], labels="x,y", annotators="a", gold=gold, qualify=1)
+    with serving("p.db") as site:
+        visit(page, site.links["a"])
+        press(page, "2")
+        assert page.inner_text("h1") == "Not quite" and "It is x." in page.inner_text(".feedback")
+        press(page, "Enter")
+        assert page.inner_text("h1") == "Thank you for trying"
+        page.goto(site.links["owner"])
+        page.get_by_label("Admit: a").click()
+        page.get_by_text("active").wait_for()
+        visit(page, site.links["a"])
+        annotate.guidelines("p.db", write("g.md", "Be **brief**."))
+        press(page, "1")
+        assert "guidelines have changed" in page.inner_text("#message")
+        assert page.inner_text("#guidelines strong") == "brief"
+        press(page, "1")
+    assert [record["guidelines"] for record in exported()] == [1, 2]
+
+
+def test_the_owner_invites_revokes_and_publishes(page):
+    annotate.new("p.db", ["one"], labels="x,y")
+    page.on("dialog", lambda dialog: dialog.accept())
+    with serving("p.db") as site:
+        page.goto(site.links["owner"])
+        page.fill("#new-name", "b")
+        page.keyboard.press("Enter")
+        link = page.inner_text("#message:not(:empty)").split()[-1]
+        assert link == annotate.invite("p.db", "b", url=site.address)["b"]
+        page.fill("#markdown", "Rules")
+        page.get_by_text("Publish").click()
+        page.get_by_text("Now at version 2").wait_for()
+        page.get_by_label("Revoke: b").click()
+        page.get_by_text("revoked").wait_for()
+        assert page.goto(link).status == 403
+        assert "does not work" in page.inner_text("main")
+    assert all("403" in fault for fault in page.faults)
+    page.faults.clear()
+
+
+@pytest.mark.parametrize("closes_the_page", [False, True])
+def test_an_answer_waits_while_the_server_is_down(page, closes_the_page):
+    annotate.new("p.db", ["one", "two"], labels="x,y", annotators="a")
+    with serving("p.db") as site:
+        visit(page, site.links["a"])
+    page.keyboard.press("2")
+    assert "Your answer is kept" in page.locator("#offline:visible").inner_text()
+    page.keyboard.press("1")
+    if closes_the_page:
+        page.goto("about:blank")
+    with serving("p.db", site.port):
+        if closes_the_page:
+            page.goto(site.links["a"])
+        page.get_by_text("two").wait_for()
+        assert not page.is_visible("#offline")
+    assert read_project("p.db").values == ["y"]
+    assert all("ERR_CONNECTION" in fault for fault in page.faults)
+    page.faults.clear()
+
+
+def test_spans_are_adjudicated_from_an_annotators_answer(page):
+    annotate.new("p.db", ["Ada met Bo"], task="spans", labels="PER", per_item=2)
+    judge("p.db", a=lambda _: [[0, 3, "PER"]], b=lambda _: [[0, 7, "PER"]])
+    with serving("p.db") as site:
+        visit(page, site.links["owner"] + "adjudicate")
+        assert page.locator(".opinion .differs").count() == 2
+        press(page, "Shift+Digit1 End 1 Enter")
+    assert read_project("p.db").adjudicated == {"1": {(0, 3, "PER"), (8, 10, "PER")}}
