@@ -28,7 +28,7 @@ def _fields(content: Content) -> list[tuple[str, str, str]]:
     context = enumerate(content.get("context", ()), 1)
     fields = [(f"context_{n}", title, text) for n, (title, text) in context]
     outputs = content.get("outputs", [])
-    fields.append(("text", "Input" if outputs else "", content["text"]))
+    fields.append(("text", content.get("title", "Input" if outputs else ""), content["text"]))
     titles = ["A", "B"] if len(outputs) == 2 else ["Output"] * len(outputs)
     return fields + [(f"shown_{t.lower()}", t, x) for t, x in zip(titles, outputs, strict=True)]
 

@@ -23,7 +23,7 @@ CREATE TABLE items (
     position INTEGER,
     name TEXT NOT NULL,
     role TEXT NOT NULL CHECK (role IN ('work', 'test', 'qualify')),
-    -- All that an annotator may see: text, and maybe context, tokens and outputs.
+    -- All that an annotator may see: text, and maybe its title, context, tokens and outputs.
     content TEXT NOT NULL,
     -- Whose outputs those are.
     systems TEXT NOT NULL,

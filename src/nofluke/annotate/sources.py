@@ -109,6 +109,7 @@ def contents_of(texts: Texts, task: str) -> list[Content]:
         if "tokens" in content:
             _check_tokens(content, items.place(row))
         if context:
+            content["title"] = items.column
             content["context"] = [[k, plain_text(items, row, v[row])] for k, v in context.items()]
         contents.append(content)
     return contents

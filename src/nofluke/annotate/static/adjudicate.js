@@ -17,8 +17,18 @@ function decide(item, answer) {
   });
 }
 
+const answersTo = (item) => item.opinions.map(({ answer }) => answer).filter((answer) => answer !== null);
+
+// The parts that all answers share, as a start for the decision.
+function commonGround(item) {
+  const [first, ...others] = answersTo(item);
+  if (!Array.isArray(first)) return null;
+  if (desk.scheme.task === "tags") return first.map((tag, n) => (others.every((o) => o[n] === tag) ? tag : null));
+  return first.filter((part) => others.every((other) => other.map(String).includes(String(part))));
+}
+
 function opinions(item, adopt) {
-  const answers = item.opinions.map(({ answer }) => answer).filter((answer) => answer !== null);
+  const answers = answersTo(item);
   const cards = item.opinions.map(({ name, answer, comment }, n) => {
     const key = n < 9 ? `Shift+${n + 1}` : null;
     const use = { class: "quiet", "data-key": key, onclick: () => adopt(answer) };
@@ -30,7 +40,7 @@ function opinions(item, adopt) {
       comment && el("p", { dir: "auto" }, comment),
     );
   });
-  return el("div", { class: `opinions ${desk.scheme.task}` }, cards);
+  return [el("h2", { class: "caption" }, "What the annotators said"), el("div", { class: "opinions" }, cards)];
 }
 
 function noteBox(item) {
@@ -66,10 +76,11 @@ async function show(next) {
     el("h1", { dir: "auto" }, desk.scheme.question),
     editor.view,
     opinions(item, (answer) => (editor.value ? editor.set(answer) : decide(item, answer))),
+    el("h2", { class: "caption" }, "Your decision"),
     noteBox(item),
     editor.panel,
   );
-  editor.set(item.answer);
+  editor.set(item.answer ?? commonGround(item));
   editor.start?.();
 }
 

@@ -30,7 +30,7 @@ export function itemView(item, text = plain(item.text)) {
       "section",
       { class: outputs.length ? "card item input" : "card item" },
       (item.context ?? []).map(([name, words]) => el("div", { class: "context" }, caption(name), plain(words))),
-      outputs.length > 0 && caption("Input"),
+      (item.title || outputs.length > 0) && caption(item.title ?? "Input"),
       text,
     ),
     outputs.length > 0 &&

@@ -9,11 +9,14 @@ const SEARCH_ABOVE = 10;
 
 export const hueOf = (scheme, label) => HUES[scheme.labels.indexOf(label) % HUES.length];
 
+// O marks the tokens that are of no interest.
+export const hasColour = (label) => Boolean(label) && label !== "O";
+
 export function palette(scheme, choose, { coloured = false } = {}) {
   const buttons = scheme.labels.map((label, n) =>
     button(
       {
-        class: coloured ? "choice coloured" : "choice",
+        class: coloured && hasColour(label) ? "choice coloured" : "choice",
         hue: hueOf(scheme, label),
         "data-key": KEYS[n],
         onclick: () => choose(label),

@@ -1,7 +1,7 @@
 // A tag for each token.
 
 import { button, counted, el, fill, kbd } from "./dom.js";
-import { hueOf, palette } from "./palette.js";
+import { hasColour, hueOf, palette } from "./palette.js";
 import { SELECTION_KEYS, Selection } from "./selection.js";
 
 // `differing` says, for each token, whether to draw attention to it.
@@ -13,7 +13,7 @@ export const taggedTokens = (scheme, item, tags, differing = []) =>
       el("span", {}, token),
       el(
         "bdi",
-        { class: tags[n] ? "tag coloured" : "tag", hue: hueOf(scheme, tags[n]) ?? 0 },
+        { class: hasColour(tags[n]) ? "tag coloured" : "tag", hue: hueOf(scheme, tags[n]) ?? 0 },
         tags[n] ?? "·",
       ),
     ),
