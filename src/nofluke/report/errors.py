@@ -16,7 +16,7 @@ from nofluke.report.sections.slices import slicings
 from nofluke.report.sections.view import View
 
 _ROWS, _MOVES = 6, 2
-_EXAMPLE, _TEXT = 48, 160
+_EXAMPLE, _TEXT = 40, 160
 
 
 def _confusions(view: View, analysis: Diagnosis) -> Iterator[Block]:

@@ -100,15 +100,17 @@ def check_output(path: str | os.PathLike[str]) -> None:
         raise InputError(f"cannot write {target}: there is no folder {target.parent}", "Create it.")
 
 
-def save(
+def content(
     result: Any, path: str | os.PathLike[str], *, figure: str | None = None, methods: bool = False
-) -> None:
-    check_output(path)
+) -> bytes:
+    """What a file of this name holds."""
     extension = Path(path).suffix.lower()
     if extension in IMAGES:
-        write_whole(path, _image(result, extension, figure))
-        return
+        return _image(result, extension, figure)
     text = render(result, extension, methods=methods)
-    write_whole(
-        path, (text if text.endswith("\n") else text + "\n").encode(errors="backslashreplace")
-    )
+    return (text if text.endswith("\n") else text + "\n").encode(errors="backslashreplace")
+
+
+def save(result: Any, path: str | os.PathLike[str]) -> None:
+    check_output(path)
+    write_whole(path, content(result, path))

@@ -4,7 +4,19 @@ from dataclasses import asdict
 
 from nofluke.core.notices import counted
 from nofluke.evaluation.planning import Power
-from nofluke.report.document import Block, Document, Grid, Paragraph, warnings_of
+from nofluke.report.charts import Line, Lines
+from nofluke.report.document import Block, Document, Figure, Grid, Paragraph, warnings_of
+
+
+def _curve(result: Power) -> Lines:
+    sizes = [point.n_items for point in result.curve]
+    lines = [Line("", sizes, [100 * point.power for point in result.curve], style="both")]
+    if result.n_items and result.power is not None:
+        lines.append(Line("this test set", [result.n_items], [100 * result.power], style="dots"))
+        sizes = [*sizes, result.n_items]
+    target = [100 * result.target_power] * 2
+    lines.append(Line("target", [min(sizes), max(sizes)], target, style="dashed"))
+    return Lines(lines, "items", "power (%)", log_x=True)
 
 
 def lay_out(result: Power) -> Document:
@@ -38,13 +50,12 @@ def lay_out(result: Power) -> Document:
         Paragraph(" ".join(sentences) or "No difference can be found with this power.", "headline")
     ]
     if result.curve:
-        blocks.append(
-            Grid(
-                ["items", "power"],
-                [[f"{p.n_items:,}", f"{p.power:.0%}"] for p in result.curve],
-                "rr",
-            )
-        )
+        caption = f"The chance of finding a true difference of {amount(result.difference or 0)}."
+        rows = [[f"{p.n_items:,}", f"{p.power:.0%}"] for p in result.curve]
+        blocks += [
+            Figure(_curve(result), caption, "power"),
+            Grid(["items", "power"], rows, "rr", caption),
+        ]
     side = "Two-sided" if result.alternative == "two-sided" else "One-sided"
     blocks += [
         *warnings_of(result),

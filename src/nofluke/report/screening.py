@@ -4,7 +4,8 @@ from dataclasses import asdict
 
 from nofluke.core.notices import counted, listed
 from nofluke.evaluation.screening import Screening
-from nofluke.report.document import Block, Document, Grid, Paragraph, warnings_of
+from nofluke.report.charts import Estimate, Forest
+from nofluke.report.document import Block, Document, Figure, Grid, Paragraph, warnings_of
 from nofluke.report.method import method_name
 from nofluke.report.numbers import level, p_value
 
@@ -40,10 +41,23 @@ def lay_out(result: Screening) -> Document:
         "hold every feature."
     )
     grid = Grid(
-        ["feature", "class", "items", "effect", level(result.alpha), "adj. p"], rows, "llrrrr"
+        ["feature", "class", "items", "effect", level(result.alpha), "adj. p"], rows, "pprrrr"
     )
+    estimates = [
+        Estimate(
+            f.name,
+            f.effect,
+            f.low,
+            f.high,
+            "main" if f.p_adjusted <= result.alpha else "open",
+            detail=f.outcome or "",
+        )
+        for f in result.features[:_SHOWN]
+    ]
+    caption = f"Effects with {level(result.alpha)}. A filled dot is significant after correction."
     blocks: list[Block] = [
         Paragraph(answer, "headline"),
+        Figure(Forest(estimates, "effect", [(0, "")]), caption, "effects"),
         grid,
         *warnings_of(result),
         Paragraph(method, "method"),

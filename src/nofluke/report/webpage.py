@@ -22,13 +22,17 @@ class _Section:
     blocks: list[Block]
 
 
+def _anchor(title: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", title.lower())) or "section"
+
+
 def _sections(blocks: Sequence[Block]) -> Iterator[_Section]:
     """The blocks before any heading, then those under each."""
     section, anchors = _Section("", "", []), set()
     for block in blocks:
         if isinstance(block, Paragraph) and block.kind == "heading":
             yield section
-            anchor = "-".join(re.findall(r"[a-z0-9]+", block.text.lower())) or "section"
+            anchor = _anchor(block.text)
             while anchor in anchors:
                 anchor += "-"
             anchors.add(anchor)
@@ -64,6 +68,7 @@ def _environment() -> jinja2.Environment:
 
     environment.globals |= {"axes": axes, "source": source, "version": VERSION}
     environment.filters |= {
+        "anchor": _anchor,
         "around_evidence": _around_evidence,
         "embedded": _embedded,
         "kind": lambda block: type(block).__name__,

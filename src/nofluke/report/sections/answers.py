@@ -66,7 +66,8 @@ def _general(slicings: Sequence[Slicing]) -> tuple[str, str]:
 
     if flipped := [s for s in slicings if s.reversals]:
         return "It reverses", f"A system that trails overall wins on a slice by {names(flipped)}."
-    subject = "A difference" if any(s.pairs for s in slicings) else "The score"
+    n_pairs = max((len(s.pairs) for s in slicings), default=0)
+    subject = {0: "The score", 1: "The difference"}.get(n_pairs, "Some pair's difference")
     if varying := [s for s in slicings if s.varies]:
         return "It varies", f"{subject} depends on {names(varying)}."
     if tested := [s for s in slicings if any(v.p_adjusted is not None for v in s.variations)]:

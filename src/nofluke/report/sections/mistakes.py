@@ -41,7 +41,7 @@ def overlap_grid(overlaps: list[Overlap]) -> Grid:
         [f"{n:,}" for n in (o.both_right, o.only_a, o.only_b, o.both_wrong)[: len(header)]]
         for o in overlaps
     ]
-    caption = f"Who did {'better' if graded else 'right'} on each {first.unit}."
+    caption = f"Who {'did better on' if graded else 'is right on'} each {first.unit}."
     if len(overlaps) == 1:
         return Grid(
             ["", *header], [[f"by {first.unit}", *rows[0]]], "l" + "r" * len(header), caption
@@ -98,9 +98,10 @@ def suspect_blocks(analysis: Diagnosis, most: int | None, width: int) -> list[Bl
         [item_number(s.example.item), s.gold, s.output, in_context(s.example, width)]
         for s in analysis.suspects[:most]
     ]
+    everyone = "both" if len(analysis.systems) == 2 else f"all {len(analysis.systems)}"
     which = f" The first {len(rows)}:" if len(rows) < analysis.n_suspects else ""
     sentence = (
-        f"In {counted(analysis.n_suspects, 'case')} all {len(analysis.systems)} systems agree "
+        f"In {counted(analysis.n_suspects, 'case')} {everyone} systems agree "
         f"against gold. The label may be wrong, or the item hard.{which}"
     )
     n = 4 if any(row[3] for row in rows) else 3
@@ -160,7 +161,7 @@ def fix_figures(view: View) -> Iterator[tuple[str, Figure]]:
                 scale.shown(fix.low),
                 scale.shown(fix.high),
                 note=scale.with_interval(fix.gain, fix.low, fix.high, signed=True),
-                detail=f"to {scale.plain(fix.value)}",
+                detail=f"reaches {scale.plain(fix.value)}",
             )
             for fix in fixes
         ]

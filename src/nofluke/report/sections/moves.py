@@ -45,7 +45,7 @@ def _grid(view: View, analysis: Diagnosis, moves: Sequence[Move], width: int) ->
     pair, items = (moves[0].a, moves[0].b), {item.item: item for item in analysis.items}
     factor = view.scale(analysis.metric).factor
     known = [move for move in moves if move.item in items]
-    leads = [[item_number(move.item), f"{move.effect * factor:+.2g}"] for move in known]
+    leads = [[item_number(move.item), f"{move.effect * factor:+#.2g}"] for move in known]
     sides = [_sides(view, analysis, items[move.item], pair, width) for move in known]
     names = {"gold": "gold", "a": pair[0], "b": pair[1], "text": "text"}
     names = {key: name for key, name in names.items() if any(own[key] for own in sides)}

@@ -16,7 +16,7 @@ from nofluke.report.sections.view import View
 
 # In characters: a table's width, and that of a text within one.
 _WIDTH, _TEXT = 115, 200
-_CONFUSIONS, _MOVES, _MOST_PAIRS = 10, 3, 500
+_CONFUSIONS, _MOVES, _LONG_MOVES, _MOST_PAIRS = 10, 3, 2, 500
 _NO_ANALYSIS = (
     "This result holds no error analysis. For one, run nofluke compare with -o report.html, or "
     "pass analysis=True in Python."
@@ -113,8 +113,9 @@ def _errors(view: View) -> Iterator[Block]:
             for number, table in enumerate(analysis.breakdowns)
         ]
         yield from _under("Kinds of error", kinds)
+        most = _MOVES if analysis.confusions else _LONG_MOVES
         moved = [
-            Fold(f"{b} against {a}", move_blocks(view, analysis, (a, b), _MOVES, 2 * _TEXT), not n)
+            Fold(f"{b} against {a}", move_blocks(view, analysis, (a, b), most, 2 * _TEXT), not n)
             for n, (a, b) in enumerate(view.leading((m.a, m.b) for m in analysis.moves))
         ]
         yield from _under("The items that moved most", moved)

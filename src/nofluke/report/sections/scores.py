@@ -98,6 +98,10 @@ def gap_closed(headroom: Headroom) -> str:
     return UNDEFINED if headroom.share is None else f"{_SHARE.plain(headroom.share)}%"
 
 
+def _share_interval(headroom: Headroom) -> str:
+    return _SHARE.between(headroom.low, headroom.high) + "%" * (headroom.low is not None)
+
+
 def _ceiling_sentences(view: View) -> Iterator[str]:
     tested = (d for d in view.result.ceiling_differences if d.p is not None)
     own = (d for d in tested if d.metric == view.first)
@@ -122,17 +126,17 @@ def headroom_blocks(view: View, most: int | None = None) -> list[Block]:
     }
     columns: list[tuple[str, list[str]]] = []
     systems = [name for name in view.systems[:most] if name in own and name in gaps]
-    columns.append(("less ceiling", [scale.signed(gaps[s].delta) for s in systems]))
+    columns.append(("vs. ceiling", [scale.signed(gaps[s].delta) for s in systems]))
     columns.append((view.interval, [scale.between(gaps[s].low, gaps[s].high) for s in systems]))
     if first.below_ceiling is not None:
         columns.append(("adj. p", [p_value(gaps[s].p_adjusted) for s in systems]))
-    span = f"Headroom on {first.metric}, up to the ceiling {first.ceiling}"
+    span = f"On {first.metric} the ceiling is {first.ceiling}"
     caption = "Each system's score less the ceiling's"
     if any(h.share is not None for h in own.values()):
-        span += f" from the strongest baseline, {first.baseline}"
+        span += f", and the strongest baseline is {first.baseline}"
         caption += ", and the share that it closes of the gap between baseline and ceiling"
         columns.append(("gap closed", [gap_closed(own[s]) for s in systems]))
-        columns.append((view.interval, [_SHARE.between(own[s].low, own[s].high) for s in systems]))
+        columns.append((view.interval, [_share_interval(own[s]) for s in systems]))
     header, cells = zip(*columns, strict=True)
     rows = list(zip(systems, *cells, strict=True))
     return [

@@ -62,9 +62,10 @@ class Slicing:
         return [self.by, counted(2, self.slices[0].counts).removeprefix("2 ")]
 
     def _variation(self, v: Variation) -> str:
-        subject = f"{v.b} - {v.a}" if v.a else f"{v.b}'s {v.metric}"
+        subject = f"the difference between {v.b} and {v.a}" if v.a else f"the score of {v.b}"
         if v.p_adjusted is None:
             return f"The slices are too small to tell whether {subject} varies."
+        subject = f"T{subject[1:]}"
         if not v.varies:
             return f"{subject} is not shown to vary ({p_clause(v.p_adjusted)})."
         odd = f", and stands out on {listed(v.standouts)}" if len(self.slices) > 2 else ""

@@ -1,7 +1,7 @@
 // Users' text enters the page only as text nodes and attribute values, never as markup.
 function element(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children.filter((child) => child || child === 0));
+  node.append(...children.filter(Boolean));
   return node;
 }
 
