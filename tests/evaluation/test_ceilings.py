@@ -3,6 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 import sacrebleu
+from sklearn.metrics import f1_score
 from statsmodels.stats.contingency_tables import mcnemar
 from support import HYPOTHESES, REFERENCES, by_system, codes, exactly, refusal
 
@@ -83,3 +84,14 @@ def test_no_share_without_a_gap(answers):
     result = nofluke.compare(gold, old, human=(gold + 1) % 3)
     assert result.headroom[0].share is None
     assert "no-headroom" in codes(result)
+
+
+def test_annotators_are_scored_against_each_other_and_not_against_their_own_vote(write):
+    rng = np.random.default_rng(0)
+    labels = rng.choice(["x", "y"], (60, 2), p=[0.7, 0.3])
+    rows = [f"{i},{who},{labels[i, n]}" for i in range(60) for n, who in enumerate("pq")]
+    gold = write("gold.csv", ["id,label", *(f"{i},{labels[i, 0]}" for i in range(60))])
+    judged = write("judged.csv", ["item,annotator,label", *rows])
+    scores = by_system(nofluke.compare(gold, {"s": gold}, human=judged))
+    assert scores["human", "accuracy"].value == exactly((labels[:, 0] == labels[:, 1]).mean())
+    assert scores["human", "macro_f1"].value == exactly(f1_score(*labels.T, average="macro"))

@@ -1,17 +1,20 @@
 """Reading ceilings: a second human annotation, or a run with gold upstream input."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from nofluke.api.context import like_gold
+from nofluke.api.human import annotator_outputs
 from nofluke.api.naming import given_systems
 from nofluke.core.errors import InputError
-from nofluke.core.notices import Notice
+from nofluke.core.notices import Notice, counted
 from nofluke.evaluation.ceilings import Ceiling
-from nofluke.evaluation.measure import Measured, Measurer
+from nofluke.evaluation.dataset import Dataset
+from nofluke.evaluation.measure import Measurer, averaged
 from nofluke.evaluation.options import Reading
 from nofluke.evaluation.study import Study, free_name
 from nofluke.evaluation.tasks import TASKS
@@ -21,6 +24,8 @@ from nofluke.formats.detect import read_table
 from nofluke.formats.items import Items, prediction_items
 from nofluke.formats.score_tables import read_scores
 from nofluke.formats.trec import group_by_query
+
+_TURNS = 10
 
 
 def _read(value: Any, name: str, study: Study, reading: Reading, is_human: bool) -> Items:
@@ -55,20 +60,68 @@ def _as_certain(items: Items, classes: tuple[str, ...]) -> Items:
     return replace(items, values=values)
 
 
-def measured_with(
-    study: Study, extra: Mapping[str, Items], reading: Reading
-) -> tuple[list[Measured], Any, Any]:
-    """The systems again beside further outputs, whose labels must not change the study's scores.
+def _beside(study: Study, further: Sequence[Items], reading: Reading) -> tuple[Dataset, list[Any]]:
+    """The data set again, in codes that further outputs share, and those outputs' shapes.
 
-    Each metric is settled by the systems alone. Also gives the data set and the new shapes.
+    The study itself keeps its codes, so that a ceiling's own labels change no score.
     """
-    data = study.data
-    shaped = TASKS[data.task].shape(data.gold, [*data.outputs.values(), *extra.values()], reading)
-    n = len(data.outputs)
-    again = replace(data, shaped=replace(shaped, outputs=shaped.outputs[:n]))
-    shapes = dict(zip(extra, shaped.outputs[n:], strict=True))
-    measurer = Measurer(again, {name: [shape] for name, shape in shapes.items()})
-    return measurer.measure(measured.metric for measured in study.measured), again, shapes
+    data, n = study.data, len(study.data.outputs)
+    if data.task == "probabilities":
+        further = [_as_certain(items, data.shaped.gold.classes) for items in further]
+    shaped = TASKS[data.task].shape(data.gold, [*data.outputs.values(), *further], reading)
+    return replace(data, shaped=replace(shaped, outputs=shaped.outputs[:n])), shaped.outputs[n:]
+
+
+def _from_judgements(
+    study: Study, name: str, outputs: Mapping[str, Mapping[int, Any]], reading: Reading
+) -> Ceiling:
+    """Gold may have been merged from these people, so each is scored against the rest."""
+    data, rng = study.data, np.random.default_rng(study.method.seed)
+    if reading.offsets != "characters" or any(
+        m.metric.definition.custom and m.scorer.recompute for m in study.measured
+    ):
+        raise InputError(
+            "judgements make no ceiling with UTF-16 offsets, or for a function of the whole corpus",
+            "Give one annotator's answers in gold's format.",
+        )
+    answers: dict[int, list[Any]] = {}
+    for own in outputs.values():
+        for item, value in own.items():
+            answers.setdefault(item, []).append(value)
+    if len(answers) < 2:
+        raise InputError("--human covers fewer than two items", "Annotate more of them.")
+    for values in answers.values():
+        rng.shuffle(values)
+    sides = []
+    for turn in range(min(_TURNS, max(map(len, answers.values())))):
+        held, rest = list(data.gold.values), list(data.gold.values)
+        for item, values in answers.items():
+            first = turn % len(values)
+            held[item], *others = values[first:] + values[:first]
+            if others:
+                rest[item] = np.mean(others) if data.task == "numbers" else _commonest(others)
+        sides += [replace(data.gold, values=rest), replace(data.gold, values=held)]
+    again, shapes = _beside(study, sides, reading)
+    measured = []
+    for own_rows in Measurer(again, {}).measure(m.metric for m in study.measured):
+        seen = partial(again.seen_by, own_rows.metric)
+        as_gold = again.shaped.views["labels"] if data.task == "probabilities" else seen
+        turns = list(zip(shapes[::2], shapes[1::2], strict=True))
+        # Only counts can be averaged over the turns.
+        turns = turns[:1] if own_rows.scorer.recompute else turns
+        rows = averaged([own_rows.rows_of(as_gold(rest), [seen(held)])[0] for rest, held in turns])
+        measured.append(replace(own_rows, rows={**own_rows.rows, name: [rows]}))
+    description = (
+        f"each of {counted(len(outputs), 'annotator')} against the others on the item, or against "
+        "gold where there are none"
+    )
+    items = np.array(sorted(answers)) if len(answers) < len(data.gold) else None
+    return Ceiling(name, description, measured, tested=True, items=items, expected=True)
+
+
+def _commonest(values: Sequence[Any]) -> Any:
+    """Of equally common answers the first, which the shuffle makes a fair draw."""
+    return max(values, key=values.count)
 
 
 def _from_file(
@@ -82,26 +135,25 @@ def _from_file(
     _, (items,), _ = TASKS[data.task].align(data.gold, [items], relaxed)
     blank = ("", None) if data.task in ("labels", "probabilities", "numbers") else (None,)
     done = np.array([value not in blank for value in items.values])
-    partial = is_human and data.task != "dependencies" and not done.all()
-    if partial and done.sum() < 2:
+    in_part = is_human and data.task != "dependencies" and not done.all()
+    if in_part and done.sum() < 2:
         raise InputError(f"{items.source} covers fewer than two items", "Annotate more of them.")
-    if partial:
+    if in_part:
         # The items left out are not scored; gold's answers only keep the file well-formed.
         stand_in = (
             data.gold.values if data.task != "scores" else next(iter(data.outputs.values())).values
         )
         filled = zip(done, items.values, stand_in, strict=True)
         items = replace(items, values=[own if has else other for has, own, other in filled])
-    if data.task == "probabilities":
-        items = _as_certain(items, data.shaped.gold.classes)
-    measured, again, _ = measured_with(study, {name: items}, reading)
+    again, shapes = _beside(study, [items], reading)
+    measured = Measurer(again, {name: shapes}).measure(m.metric for m in study.measured)
     what = "a second annotation" if is_human else "a run with gold upstream input"
     ceiling = Ceiling(
         name,
         f"{what}, from {items.source}",
         measured,
         is_human,
-        np.flatnonzero(done) if partial else None,
+        np.flatnonzero(done) if in_part else None,
     )
     own = [n for n in (*items.table.notices, *again.shaped.notices) if n not in data.notices]
     return ceiling, own
@@ -112,6 +164,11 @@ def read_ceilings(
 ) -> tuple[list[Ceiling], list[Notice]]:
     ceilings, notices = [], []
     taken = list(study.first.rows)
+    if human is not None and (judged := annotator_outputs(human, study.data)) is not None:
+        ceilings.append(
+            _from_judgements(study, free_name("human", "ceiling", taken), judged, reading)
+        )
+        human = None
     for default, given in (("human", human), ("gold-upstream", upstream)):
         files = [] if given is None else given_systems(given)
         for file in files:

@@ -9,13 +9,13 @@ from nofluke.api.broken import read_what_works
 from nofluke.api.columns import choose_units
 from nofluke.api.context import Around, setting_of
 from nofluke.api.inputs import read_with_gold, read_without_gold
-from nofluke.api.naming import one_or_several
+from nofluke.api.sealed import find_seal
 from nofluke.core.defaults import ALPHA, SEED
 from nofluke.core.errors import InputError, nearest
 from nofluke.core.notices import Notice
 from nofluke.evaluation.baselines import baselines_for
 from nofluke.evaluation.ceilings import with_ceilings
-from nofluke.evaluation.compare import Wanted, conclude, evaluate
+from nofluke.evaluation.compare import Wanted, conclude
 from nofluke.evaluation.comparison import Comparison
 from nofluke.evaluation.dataset import Dataset
 from nofluke.evaluation.options import Method, Reading
@@ -23,6 +23,7 @@ from nofluke.evaluation.study import study_of
 from nofluke.evaluation.units import Units
 from nofluke.formats.detect import is_path
 from nofluke.metrics.lookup import definitions_of
+from nofluke.metrics.registry import ANY_TASK
 from nofluke.report.explanation import explain_comparison
 
 Names = str | Sequence[str] | None
@@ -98,25 +99,30 @@ class Inputs(NamedTuple):
     metrics: Metrics
     cluster: Any
     reading: ReadOptions
+    plan: str | os.PathLike[str] | None
+    final: bool
 
 
 def run_comparison(
     inputs: Inputs, method: Method, wanted: Wanted, around: Around, skip_broken: bool | None = None
 ) -> Comparison:
-    gold, systems, scores, refs, metrics, cluster, options = inputs
+    gold, systems, scores, refs, metrics, cluster, options, plan, final = inputs
     names, reading = _several(metrics), _reading(options)
-    systems = one_or_several(gold, systems)
 
     def read(chosen: Any) -> tuple[Dataset, Units]:
         outputs, per_item = (chosen, None) if scores is None else (systems, chosen)
         return read_inputs(gold, outputs, per_item, refs, names, cluster, options)
 
-    (data, units), broken = read_what_works(
-        read, systems if scores is None else scores, skip_broken
-    )
+    given = systems if scores is None else scores
+    (data, units), broken = read_what_works(read, given, skip_broken, gold)
+    if seal := find_seal(data, plan, final):
+        names, method = seal.metrics(names), seal.method(method)
+        # A metric can decide how the files are read.
+        if not definitions_of(names[0]).keys() & {data.task, ANY_TASK}:
+            (data, units), broken = read_what_works(read, given, skip_broken, gold)
     setting = setting_of(around, data, reading, method.seed)
     baselines = baselines_for(setting) if wanted.baselines else []
-    study = study_of(setting.data, units, names, method, baselines)
+    study = study_of(setting.data, units, names, method, baselines, testing=wanted.tests)
     result = conclude(study, wanted)
     if around.is_empty():
         result = with_ceilings(study, result, [])
@@ -124,9 +130,14 @@ def run_comparison(
         from nofluke.api.enrich import enriched
 
         result = enriched(result, study, setting, around, reading)
-    skipped = (Notice("broken-submission", f"{b.system} was left out: {b.cause}") for b in broken)
-    warnings = dict.fromkeys([*skipped, *result.warnings, *setting.notices])
-    return replace(result, broken=broken, warnings=tuple(warnings))
+    standing = seal.record(data, result, method) if seal else None
+    warnings = [
+        *(Notice("broken-submission", f"{b.system} was left out: {b.cause}") for b in broken),
+        *result.warnings,
+        *setting.notices,
+        *(standing.warnings if standing else ()),
+    ]
+    return replace(result, broken=broken, plan=standing, warnings=tuple(dict.fromkeys(warnings)))
 
 
 def compare(
@@ -164,6 +175,8 @@ def compare(
     by: Any = None,
     adjust: Any = None,
     analysis: bool = False,
+    plan: str | os.PathLike[str] | None = None,
+    final: bool = False,
     **reading: Unpack[ReadOptions],
 ) -> Comparison:
     """Score systems against gold, and test whether they differ.
@@ -206,6 +219,8 @@ def compare(
             those; each item's group; or a dict from names to any of these.
         adjust: A number for each item, in the forms of `by`, to adjust the differences for.
         analysis: Add the error analysis, automatic slices, oracles and curves, as a report shows.
+        plan: A plan's file, to judge the result against. One that seals the gold is found anyway.
+        final: Allow scoring on a sealed test set; the use goes into the plan's ledger.
         **reading: `task`, `format`, `id_column`, `gold_column`, `prediction_column`,
             `score_column`, `system_column`, `missing`, `offsets` and `log_base`, as in the command.
 
@@ -216,7 +231,7 @@ def compare(
         alpha, seed, resamples, test, interval, alternative, correction, margin, gate, paired_runs
     )
     result = run_comparison(
-        Inputs(gold, systems, scores, refs, metrics, cluster, reading),
+        Inputs(gold, systems, scores, refs, metrics, cluster, reading, plan, final),
         method,
         Wanted(True, baselines, against, published, per_class, curves),
         Around(train, train_source, source, lead, human, upstream, oracles, by, adjust, analysis),
@@ -244,10 +259,14 @@ def score(
     seed: int = SEED,
     per_class: bool = False,
     curves: bool = False,
+    final: bool = False,
     **reading: Unpack[ReadOptions],
 ) -> Comparison:
     """Scores and intervals only, with no baselines or tests. Arguments are as for `compare`."""
-    method = Method(alpha, seed, resamples, interval=interval)
-    names = _several(metrics)
-    data, units = read_inputs(gold, systems, scores, refs, names, cluster, reading)
-    return evaluate(data, units, names, method, Wanted(per_class=per_class, curves=curves))
+    return run_comparison(
+        Inputs(gold, systems, scores, refs, metrics, cluster, reading, None, final),
+        Method(alpha, seed, resamples, interval=interval),
+        Wanted(per_class=per_class, curves=curves),
+        Around(),
+        skip_broken=False,
+    )

@@ -28,6 +28,7 @@ def errors(
     by: Any = None,
     adjust: Any = None,
     export: str | os.PathLike[str] | None = None,
+    final: bool = False,
     resamples: int | None = None,
     alpha: float = ALPHA,
     seed: int = SEED,
@@ -41,7 +42,7 @@ def errors(
     if export is not None:
         check_export(export)
     result = run_comparison(
-        Inputs(gold, systems, scores, refs, metrics, cluster, reading),
+        Inputs(gold, systems, scores, refs, metrics, cluster, reading, None, final),
         Method(alpha, seed, resamples),
         Wanted(tests=True, baselines=True, against=against),
         Around(train, train_source, source, by=by, adjust=adjust, analysis=True, export=export),

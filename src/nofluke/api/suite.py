@@ -18,10 +18,10 @@ _TEXT, _TEXTS = (str,), (str, list)
 # Keys of a set, which the top of the file can give for all sets.
 _SHARED: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(ReadOptions.__annotations__, (str, list, int)),
-    **dict.fromkeys(("gold", "cluster", "test", "interval"), _TEXT),
+    **dict.fromkeys(("gold", "cluster", "test", "interval", "train"), _TEXT),
     **dict.fromkeys(("metrics", "refs"), _TEXTS),
     **dict.fromkeys(("resamples", "seed"), (int,)),
-    **dict.fromkeys(("in_domain", "paired_runs"), (bool,)),
+    **dict.fromkeys(("in_domain", "paired_runs", "final"), (bool,)),
     "systems": (dict,),
     "scores": (dict, str),
 }
@@ -60,7 +60,7 @@ def _run_set(
     options: dict[str, Any], folder: str, order: dict[str, None], alpha: float, against: str | None
 ) -> SetResult:
     name, in_domain = options.pop("name"), options.pop("in_domain", False)
-    for key in options.keys() & {"gold", "systems", "scores", "refs"}:
+    for key in options.keys() & {"gold", "systems", "scores", "refs", "train"}:
         options[key] = _located(options[key], folder, name)
     if "cluster" in options and os.path.exists(path := _located(options["cluster"], folder, name)):
         options["cluster"] = path

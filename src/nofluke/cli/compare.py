@@ -26,6 +26,8 @@ def compare(
     by: o.By = None,
     adjust: o.Adjust = None,
     analysis: o.Analysis = None,
+    plan: o.Plan = None,
+    final: o.Final = False,
     per_class: o.PerClass = False,
     curves: o.Curves = False,
     as_json: o.Json = False,

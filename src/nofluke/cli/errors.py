@@ -25,6 +25,7 @@ def errors(
         str | None,
         typer.Option(metavar="FILE", help="Save every item side by side, as .csv or .jsonl."),
     ] = None,
+    final: o.Final = False,
     as_json: o.Json = False,
     outputs: o.Outputs = None,
     resamples: o.Resamples = None,

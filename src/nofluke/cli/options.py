@@ -191,6 +191,12 @@ Analysis = Annotated[
         show_default=False,
     ),
 ]
+Plan = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Judge the result against this plan.")
+]
+Final = Annotated[
+    bool, typer.Option("--final", help="Allow a sealed test set; the use goes into its ledger.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
 Outputs = Annotated[
     list[str] | None,

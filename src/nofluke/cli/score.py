@@ -12,6 +12,7 @@ def score(
     scores: o.Scores = False,
     per_class: o.PerClass = False,
     curves: o.Curves = False,
+    final: o.Final = False,
     as_json: o.Json = False,
     outputs: o.Outputs = None,
     interval: o.Interval = "auto",

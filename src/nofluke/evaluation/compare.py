@@ -11,8 +11,6 @@ from nofluke.core.errors import InputError, check_choice
 from nofluke.core.notices import Notice, listed
 from nofluke.core.version import VERSION
 from nofluke.evaluation import caveats, standings, tables
-from nofluke.evaluation.baselines import baselines_for
-from nofluke.evaluation.baselines.baseline import Setting
 from nofluke.evaluation.comparison import Comparison, Difference, Rank, Score, Yardstick
 from nofluke.evaluation.dataset import Dataset
 from nofluke.evaluation.differences import Samples, test_family
@@ -20,7 +18,7 @@ from nofluke.evaluation.finding import Finding, finding
 from nofluke.evaluation.named_tests import unit_scores
 from nofluke.evaluation.options import OMNIBUS, Method
 from nofluke.evaluation.published import against_published
-from nofluke.evaluation.study import Study, study_of
+from nofluke.evaluation.study import Study
 from nofluke.evaluation.units import Units
 from nofluke.stats import measurements
 from nofluke.stats.rates import INTERVALS
@@ -123,14 +121,6 @@ def _ranks(scores: Sequence[Score], differences: Sequence[Difference], alpha: fl
         for metric, group in by_metric.items()
         for rank in standings.ranks(group, [d for d in differences if d.metric == metric], alpha)
     ]
-
-
-def evaluate(
-    data: Dataset, units: Units, metrics: Sequence[Any], method: Method, wanted: Wanted
-) -> Comparison:
-    """A comparison with no more than the baselines that need no further data."""
-    baselines = baselines_for(Setting(data, seed=method.seed)) if wanted.baselines else []
-    return conclude(study_of(data, units, metrics, method, baselines, testing=wanted.tests), wanted)
 
 
 def conclude(study: Study, wanted: Wanted) -> Comparison:

@@ -8,6 +8,7 @@ from nofluke.core.notices import Notice
 from nofluke.core.result import Result
 from nofluke.evaluation.diagnosis import Diagnosis
 from nofluke.evaluation.finding import Finding
+from nofluke.evaluation.standing import Standing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -263,6 +264,8 @@ class Comparison(Result):
     variations: tuple[Variation, ...] = ()
     adjusted: tuple[Adjusted, ...] = ()
     analysis: Diagnosis | None = None
+    # Where a plan applies: the judgement against it, and the ledger's count.
+    plan: Standing | None = None
     # The command that gave this result, as a list of arguments.
     command: tuple[str, ...] = ()
     inputs: tuple[Input, ...] = ()
