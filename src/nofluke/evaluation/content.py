@@ -71,9 +71,10 @@ def of_tokens(tokens: list[list[str]]) -> Content:
     return Content(list(map(" ".join, tokens)), tokens)
 
 
-def by_sentence(treebank: Treebank, values: list[Any]) -> list[list[Any]]:
-    edges = offsets_of(np.bincount(treebank.sentence)).tolist()
-    return [values[start:end] for start, end in pairwise(edges)]
+def word_forms(sentence: str) -> list[str]:
+    """The words of a CoNLL-U sentence, with any spaces that they hold."""
+    rows = (line.split("\t", 2) for line in sentence.split("\n"))
+    return [row[1] for row in rows if row[0].isdecimal() and len(row) > 1]
 
 
 def _text_column(items: Items, known: tuple[str, ...]) -> list[str] | None:
@@ -93,8 +94,7 @@ def _text_column(items: Items, known: tuple[str, ...]) -> list[str] | None:
 def content_of(items: Items, task: str, source: list[str] | None = None) -> Content:
     """The content of gold or training items. `source` is a text that the user gave for each."""
     if task == "dependencies":
-        treebank = parse(items)
-        return of_tokens(by_sentence(treebank, list(treebank.forms)))
+        return of_tokens(list(map(word_forms, items.values)))
     if task == "trees":
         trees = (parse_tree(spell(v), lambda: items.source) for v in items.values)
         return of_tokens(

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from nofluke.core.errors import InputError
@@ -88,12 +89,13 @@ def for_dependencies(setting: Setting) -> list[Baseline]:
         for name, (codes, strings) in seen.columns.items()
     }
     fields = [columns[name] for name in ("lemma", "upos", "xpos", "feats", "subtyped")]
-    tables = [commonest_by_key(seen.forms, field) for field in fields]
+    forms = list(chain.from_iterable(setting.training.content.tokens))
+    tables = [commonest_by_key(forms, field) for field in fields]
     lexicon = {form: [table[form] for table in tables] for form in tables[0]}
     unknown = list(map(commonest, fields[1:]))
     plans: dict[str, tuple[int | None, str]] = {"most-frequent-tag": (None, MOST_FREQUENT_TAG)}
     if not (data.shaped.gold.words.values["head"] == NO_HEAD).any():
-        how = "each word hangs on the {} one, with its commonest tags and relation in training"
+        how = "each word under the {} one, with its commonest tags and relation in training"
         plans = {
             f"{name}-word": (step, how.format(name))
             for name, step in (("next", 1), ("previous", -1))

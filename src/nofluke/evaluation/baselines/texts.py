@@ -66,7 +66,7 @@ def for_language_models(setting: Setting) -> list[Baseline]:
         return LogProbs(np.array([sum(map(cost, words + end)) for words in asked], float), tokens)
 
     return [
-        Baseline("uniform", "every training word equally likely", [model(lambda _: 1 / size)]),
+        Baseline("uniform", "an equal chance for every training word", [model(lambda _: 1 / size)]),
         Baseline(
             "unigram",
             "the training words' counts, each plus one",
