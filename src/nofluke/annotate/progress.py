@@ -9,8 +9,10 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from nofluke.agreement.aggregation import Accuracy
+from nofluke.agreement.result import Coefficient
 from nofluke.annotate import adjudication, people
-from nofluke.annotate.quality import Coefficient, Quality, TestScore, quality_of, work_left
+from nofluke.annotate.quality import Quality, quality_of, work_left
 from nofluke.annotate.store import Project
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice
@@ -32,7 +34,9 @@ class Annotator:
     median_seconds: float | None
     qualifying_right: int
     qualifying_answered: int
-    tests: TestScore | None
+    test: Accuracy | None
+    # As in `aggregate`: random, constant or fast.
+    flags: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,7 @@ class Annotation(Result):
     n_adjudicated: int
     n_test_questions: int
     n_qualifying_questions: int
+    level: str | None
     coefficients: tuple[Coefficient, ...]
     annotators: tuple[Annotator, ...]
     # The latest ones.
@@ -85,7 +90,8 @@ def _annotators(
             skips[who],
             statistics.median(times[who]) if times[who] else None,
             *people.qualifying_score(project, who),
-            quality.tests.get(name),
+            worker.test if (worker := quality.workers.get(name)) else None,
+            worker.flags if worker else (),
         )
         for who, name, standing, token in project.rows(
             "SELECT id, name, standing, token FROM people WHERE standing != 'owner'"
@@ -129,6 +135,7 @@ def _assemble(project: Project, name: str, quality: Quality, wage: float | None)
         n_adjudicated=project.row("SELECT count(*) FROM decisions")[0],
         n_test_questions=len(project.tests),
         n_qualifying_questions=len(project.qualifying),
+        level=quality.level,
         coefficients=quality.coefficients,
         annotators=_annotators(project, times, done, quality),
         skips=tuple(Skip(*skip) for skip in skips),

@@ -1,40 +1,70 @@
-"""Agreement, accuracy on test questions and the work left, by the agreement layer."""
+"""A project's agreement and its annotators' records, as `agree` and `aggregate` measure them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from nofluke.agreement.aggregation import Worker
+from nofluke.agreement.agree import agreement
+from nofluke.agreement.merge import merge
+from nofluke.agreement.result import Coefficient
+from nofluke.agreement.subjects import by_subject
+from nofluke.agreement.workers import Limits, assess
+from nofluke.annotate.answers import alike
 from nofluke.annotate.settings import Settings
 from nofluke.annotate.store import Project
+from nofluke.core.defaults import ALPHA
+from nofluke.core.errors import InputError
 from nofluke.core.judgements import Judgements
 from nofluke.core.notices import Notice
 
-
-@dataclass(frozen=True)
-class Coefficient:
-    name: str
-    value: float | None
-    low: float | None
-    high: float | None
-
-
-@dataclass(frozen=True)
-class TestScore:
-    right: int
-    answered: int
-    accuracy: float
-    low: float
-    high: float
+# Of `agree`'s warnings, those about the figures that a status shows.
+_CAVEATS = ("few-units", "skewed-classes", "rare-class")
 
 
 @dataclass(frozen=True)
 class Quality:
+    level: str | None
     coefficients: tuple[Coefficient, ...]
-    tests: Mapping[str, TestScore]
+    workers: Mapping[str, Worker]
     notices: tuple[Notice, ...]
 
 
+def _with_near_misses_right(judgements: Judgements, settings: Settings) -> Judgements:
+    """A rating near the known one is right, as it is in the qualifying round."""
+    known = (judgements.gold.get(judgements.items[item]) for item in judgements.item)
+    values = [
+        gold if gold is not None and alike(settings, value, gold) else value
+        for value, gold in zip(judgements.values, known, strict=True)
+    ]
+    return replace(judgements, values=values)
+
+
+def _workers(judgements: Judgements, settings: Settings) -> dict[str, Worker]:
+    if not len(judgements):
+        return {}
+    flat = by_subject(judgements)[0]
+    if settings.task == "ratings":
+        flat = _with_near_misses_right(flat, settings)
+    merged = merge(flat, "mean" if settings.task == "ratings" else "majority")
+    return {worker.annotator: worker for worker in assess(flat, merged, Limits(ALPHA))}
+
+
 def quality_of(judgements: Judgements, settings: Settings) -> Quality:
-    return Quality((), {}, tuple(judgements.notices))
+    workers, notices = _workers(judgements, settings), list(judgements.notices)
+    try:
+        level = "interval" if settings.task == "ratings" else None
+        found = agreement(judgements, ALPHA, level) if workers else None
+    except InputError:
+        # No item has two judgements yet.
+        found = None
+    if found is None:
+        return Quality(None, (), workers, tuple(notices))
+    first, *others = found.coefficients
+    raw = [c for c in others if c.name == "raw_agreement" and settings.task != "ratings"]
+    notices += [notice for notice in found.warnings if notice.code in _CAVEATS]
+    if first.value is None:
+        notices += [n for n in found.warnings if n.code == "undefined-coefficient"][:1]
+    return Quality(found.level, (first, *raw), workers, tuple(notices))
 
 
 def work_left(

@@ -153,10 +153,18 @@ def judgements_in(db: sqlite3.Connection, source: str, *, extra: bool = False) -
     notices = []
     if left_out:
         message = (
-            f"Only the first {counted(settings['per_item'], 'judgement')} of each item count "
-            f"here. The other {left_out:,} would give disputed items too much weight."
+            f"Agreement and rankings use the first {counted(settings['per_item'], 'judgement')} "
+            f"of each item. With the {left_out:,} extra, disputed items would weigh too much."
         )
         notices.append(Notice("extra-judgements", message))
+    about = _about_items(db, task)
+    unused = db.execute("SELECT count(*) FROM decisions").fetchone()[0] - len(about["adjudicated"])
+    if extra and unused:
+        message = (
+            f"Not used: {counted(unused, 'adjudication')} of items with several outputs or pairs. "
+            "`nofluke annotate export --final` applies them."
+        )
+        notices.append(Notice("adjudications-unused", message))
     if settings["differing"] is not None:
         differing, total = settings["differing"]
         message = (
@@ -167,7 +175,7 @@ def judgements_in(db: sqlite3.Connection, source: str, *, extra: bool = False) -
     return Judgements.of(
         KINDS[task],
         judgements,
-        **_about_items(db, task),
+        **about,
         scale=tuple(settings["labels"]),
         source=source,
         format="nofluke project",

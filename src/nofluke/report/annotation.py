@@ -52,23 +52,24 @@ def _annotators(result: Annotation) -> Grid:
             f"{person.skips:,}",
             seconds,
         ]
-        if tests := person.tests:
-            cells += [
-                f"{tests.right}/{tests.answered}",
-                Scale(100, 0).between(tests.low, tests.high, "-"),
-            ]
-        return cells + [""] * (len(header) - len(cells))
+        if result.n_test_questions:
+            test = person.test
+            bounds = test and Scale(100, 0).between(test.low, test.high, "-")
+            cells.append(f"{test.value:.0%} of {test.n_items} ({bounds})" if test else "")
+        return [*cells, ", ".join(person.flags)]
 
-    header = ["annotator", "standing", "judged", "skipped", "median s"]
-    header += ["tests", f"{level(ALPHA)} (%)"] * bool(result.n_test_questions)
+    header = ["annotator", "standing", "judged", "skipped", "seconds"]
+    header += [f"tests ({level(ALPHA)})"] * bool(result.n_test_questions) + [""]
     busiest = sorted(result.annotators, key=lambda person: -person.judgements)
-    caption = "Annotators, with their seconds an item and their right answers to test questions."
+    caption = "Annotators, with their median time an item and their accuracy on test questions."
     rows = [row(person) for person in busiest[:_SHOWN_ANNOTATORS]]
-    return Grid(header, rows, "ll" + "r" * (len(header) - 2), caption)
+    return Grid(header, rows, "ll" + "r" * (len(header) - 3) + "l", caption)
 
 
 def _method(result: Annotation) -> str:
     facts = [f"Task: {result.task}", f"guidelines at version {result.guidelines_version}"]
+    if result.level:
+        facts.append(f"agreement at the {result.level} level")
     if result.n_qualifying_questions:
         facts.append(counted(result.n_qualifying_questions, "qualifying question"))
     if result.n_test_questions:
@@ -90,15 +91,16 @@ def lay_out(result: Annotation) -> Document:
         ]
         caption = "Agreement between annotators, without test questions."
         blocks.append(Grid(["agreement", "value", level(ALPHA)], rows, "lrr", caption))
-    if any(p.judgements or p.skips or p.qualifying_answered or p.tests for p in result.annotators):
+    if any(p.judgements or p.skips or p.qualifying_answered or p.test for p in result.annotators):
         blocks.append(_annotators(result))
     if skips := [s for s in result.skips if s.comment][:_SHOWN_SKIPS]:
         rows = [[skip.item, skip.annotator, quoted(skip.comment)] for skip in skips]
         blocks.append(Grid(["skipped", "by", "comment"], rows, "lll", "The latest comments."))
     blocks += [*warnings_of(result), Paragraph(_method(result), "method")]
     records = [
-        {key: value for key, value in asdict(person).items() if key != "tests"}
-        | ({f"tests_{k}": v for k, v in asdict(person.tests).items()} if person.tests else {})
+        {key: value for key, value in asdict(person).items() if key != "test"}
+        | {"flags": " ".join(person.flags)}
+        | ({f"test_{k}": v for k, v in asdict(person.test).items()} if person.test else {})
         for person in result.annotators
     ]
     return Document("Annotation", blocks, records)

@@ -10,6 +10,7 @@ const COEFFICIENTS = {
   span_f1: "Span F1",
 };
 const STANDINGS = { failed: "did not qualify", crowd: "imported" };
+const FLAGS = { random: "may be guessing", constant: "always one answer", fast: "very fast" };
 const NONE = "–";
 
 let drawn = "";
@@ -92,12 +93,18 @@ function buttons({ name, standing }, links) {
 const invite = (name) => change("invite", { name }, ({ link }) => offerLink(name, link));
 
 function annotators(status) {
-  const tests = ({ tests: t }) =>
-    t ? el("span", {}, `${t.right}/${t.answered} `, el("span", { class: "hint" }, `(${percent(t.low)} to ${percent(t.high)})`)) : NONE;
+  const tests = ({ test }) =>
+    test
+      ? el("span", {}, `${percent(test.value)} of ${test.n_items} `,
+          el("span", { class: "hint" }, `(${percent(test.low)} to ${percent(test.high)})`))
+      : NONE;
+  const standing = (p) =>
+    el("span", { class: (p.standing === "failed" || p.flags.length > 0) && "flag" },
+      [STANDINGS[p.standing] ?? p.standing, ...p.flags.map((flag) => FLAGS[flag])].join(", "));
   const qualifying = (p) => (p.qualifying_answered ? `${p.qualifying_right}/${p.qualifying_answered}` : NONE);
   const columns = [
     ["Name", (p) => el("bdi", {}, p.name)],
-    ["Standing", (p) => el("span", { class: p.standing === "failed" && "flag" }, STANDINGS[p.standing] ?? p.standing)],
+    ["Standing", standing],
     ["Judged", (p) => number(p.judgements), "number"],
     ["Skipped", (p) => number(p.skips), "number"],
     ["Median time", (p) => (p.median_seconds === null ? NONE : `${p.median_seconds.toFixed(1)} s`), "number"],
