@@ -14,10 +14,10 @@ from nofluke.report.sections.view import View
 
 
 def verdict(view: View, *, apart: bool = False) -> list[Block]:
-    """With `apart`, the sentence on the baselines is not part of the headline."""
+    """With `apart`, only the first sentence is the headline."""
     result, scale = view.result, view.scale(view.first)
-    answer = list(filter(None, [headline(result, scale), baseline_sentence(result)]))
-    first, *rest = answer if apart else [" ".join(answer)]
+    answer = list(filter(None, [*headline(result, scale), baseline_sentence(result)]))
+    first, *rest = filter(None, [answer[0], " ".join(answer[1:])] if apart else [" ".join(answer)])
     return [Paragraph(first, "headline"), *map(Paragraph, rest + further_sentences(result, scale))]
 
 

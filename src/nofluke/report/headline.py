@@ -37,6 +37,10 @@ def _evidence(d: Difference, sign: float, scale: Scale, alpha: float) -> str:
 
 
 def pair_sentence(d: Difference, scale: Scale, alpha: float) -> str:
+    return " ".join([_outcome(d, scale, alpha), *_reach(d, scale)])
+
+
+def _outcome(d: Difference, scale: Scale, alpha: float) -> str:
     if d.delta is None:
         return f"{d.a} and {d.b} cannot be compared on {d.metric}, which is undefined here."
     if d.verdict == "equivalent":
@@ -50,20 +54,22 @@ def pair_sentence(d: Difference, scale: Scale, alpha: float) -> str:
         lost = d.a if won == d.b else d.b
         return f"{won} beats {lost} on {d.metric} by {scale.amount(abs(d.delta))} ({evidence})."
     size = ("+" if d.delta > 0 else "") + scale.amount(d.delta)
-    sentence = (
+    return (
         f"Inconclusive: {d.b} differs from {d.a} on {d.metric} by {size} "
         f"({_evidence(d, 1, scale, alpha)}), which could be chance."
     )
-    return sentence + _reach(d, scale)
 
 
-def _reach(d: Difference, scale: Scale) -> str:
+def _reach(d: Difference, scale: Scale) -> list[str]:
+    """For an inconclusive difference, what could have been found."""
+    if d.delta is None or d.verdict != "inconclusive":
+        return []
     if d.detectable is None:
-        return " This test set is too small to detect a difference." if d.a != PUBLISHED else ""
-    return f" This test set can detect a difference of about {scale.amount(d.detectable)}."
+        return ["This test set is too small to detect a difference."] * (d.a != PUBLISHED)
+    return [f"This test set can detect a difference of about {scale.amount(d.detectable)}."]
 
 
-def _against(differences: Sequence[Difference], base: str, scale: Scale) -> str:
+def _against(differences: Sequence[Difference], base: str, scale: Scale) -> list[str]:
     phrases = {
         "better": "Better than",
         "worse": "Worse than",
@@ -76,10 +82,11 @@ def _against(differences: Sequence[Difference], base: str, scale: Scale) -> str:
         f"{p} {base} on {metric}: {listed(g, quote=False)}." for p, g in groups.items() if g
     )
     open_case = next((d for d in differences if d.verdict == "inconclusive"), None)
-    return " ".join(sentences) + (_reach(open_case, scale) if open_case else "")
+    return [" ".join(sentences), *(_reach(open_case, scale) if open_case else ())]
 
 
-def headline(result: Comparison, scale: Scale) -> str:
+def headline(result: Comparison, scale: Scale) -> list[str]:
+    """The answer, then any sentences that qualify it."""
     metric = result.scores[0].metric
     best, *others = ranked([s for s in result.scores if s.metric == metric and s.role == "system"])
     differences = [
@@ -89,9 +96,9 @@ def headline(result: Comparison, scale: Scale) -> str:
         interval = f" ({level(result.alpha)} {scale.between(best.low, best.high)})"
         verb = "has the best score," if others else "scores"
         value = f"{scale.plain(best.value)}{',' if others else ''}"
-        return f"{best.system} {verb} {value} on {metric}{'' if best.low is None else interval}."
+        return [f"{best.system} {verb} {value} on {metric}{'' if best.low is None else interval}."]
     if len(differences) == 1:
-        return pair_sentence(differences[0], scale, result.alpha)
+        return [_outcome(differences[0], scale, result.alpha), *_reach(differences[0], scale)]
     if result.against is not None:
         return _against(differences, result.against, scale)
     own = [d for d in differences if best.system in (d.a, d.b)]
@@ -99,9 +106,10 @@ def headline(result: Comparison, scale: Scale) -> str:
     everyone = "both" if len(own) == 2 else f"all {len(own)}"
     share = everyone if beaten == len(own) else f"{beaten or 'none'} of the {len(own)}"
     runner_up = next(d for d in own if others[0].system in (d.a, d.b))
-    return f"{best.system} leads on {metric}, and beats {share} other systems. " + pair_sentence(
-        runner_up, scale, result.alpha
-    )
+    return [
+        f"{best.system} leads on {metric}, and beats {share} other systems.",
+        pair_sentence(runner_up, scale, result.alpha),
+    ]
 
 
 def baseline_sentence(result: Comparison) -> str | None:

@@ -57,7 +57,7 @@ def _pair_blocks(result: Suite, tests: Sequence[tuple[str, View, Difference]]) -
     )
     chart = Forest(estimates, f"{b} − {a} on {metric_axis(view.by_metric[metric][0])}", [(0, "")])
     return [
-        Figure(chart, f"Differences with {interval}. {FILLED}", "-".join(["sets", *key])),
+        Figure(chart, f"Differences with {interval}; a pooled one is grey, and untested. {FILLED}", "-".join(["sets", *key])),
         Grid([metric, a, b, "diff.", interval, "adj. p", "verdict"], rows, "lrrrrrl", caption),
     ]
 
@@ -103,11 +103,11 @@ def _records(result: Suite) -> Iterator[dict[str, Any]]:
 
 def _methods(result: Suite, method: str) -> str:
     own = [entry.comparison for entry in result.sets]
-    sets = listed((f"{e.name}, {sizes(e.comparison)}" for e in result.sets), len(own), quote=False)
+    sets = listed((f"{e.name} ({sizes(e.comparison)})" for e in result.sets), len(own), quote=False)
     differences = [d for comparison in own for d in comparison.differences]
     units = listed(dict.fromkeys(comparison.unit for comparison in own), quote=False)
     return (
-        f"We compared the systems on {counted(len(own), 'test set')} ({sets}), by "
+        f"We compared the systems on {counted(len(own), 'test set')}, {sets}, by "
         f"{listed(dict.fromkeys(d.metric for d in differences), 20, quote=False)}. Differences "
         f"were tested by {units} at the {result.alpha:g} level: {tests_used(differences)}. "
         f"Confidence intervals: {', '.join(interval_names(differences))}. {method} All figures "

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nofluke.core.notices import counted, listed
+from nofluke.core.notices import counted, listed, quoted
 from nofluke.evaluation.comparison import Difference
 from nofluke.report.document import Widget
 from nofluke.report.headline import winner
@@ -48,9 +48,12 @@ def _big(view: View, tests: Sequence[Difference]) -> tuple[str, str]:
         up = view.order[0].higher_is_better
         system, other = (d.b, d.a) if ((d.delta or 0) >= 0) == up else (d.a, d.b)
         answer = scale.amount(abs(d.delta or 0))
-        reason = f"of {view.first}, for {system} over {other}" + (
-            "." if winner(d) or not d.delta else ", in this sample."
-        )
+        reason = f"of {view.first}, for {system} over {other}"
+        if d.low is not None and d.high is not None:
+            sign = 1 if (d.delta or 0) >= 0 else -1
+            low, high = sorted((sign * d.low, sign * d.high))
+            reason += f" ({view.interval} {scale.between(low, high)})"
+        reason += "."
     else:
         value = next(score.value for score in view.order if score.system == system)
         answer, reason = scale.plain(value), f"is {system}'s {view.first}."
@@ -65,11 +68,15 @@ def _general(slicings: Sequence[Slicing]) -> tuple[str, str]:
         return listed((slicing.by for slicing in some), quote=False)
 
     if flipped := [s for s in slicings if s.reversals]:
-        return "It reverses", f"A system that trails overall wins on a slice by {names(flipped)}."
-    n_pairs = max((len(s.pairs) for s in slicings), default=0)
-    subject = {0: "The score", 1: "The difference"}.get(n_pairs, "Some pair's difference")
+        (part, d), more = flipped[0].reversals[0], sum(len(s.reversals) for s in flipped) - 1
+        lost = d.a if winner(d) == d.b else d.b
+        reason = f"on {part.by} {quoted(part.name)}, where {winner(d)} beats {lost}"
+        return "It reverses", reason + (f"; and in {counted(more, 'more case')}." if more else ".")
+    subject = "The difference" if any(s.pairs for s in slicings) else "The score"
     if varying := [s for s in slicings if s.varies]:
         return "It varies", f"{subject} depends on {names(varying)}."
+    if varying := [s for s in slicings if s.others_varying]:
+        return "It varies for some", f"Outside the leading systems, it depends on {names(varying)}."
     if tested := [s for s in slicings if any(v.p_adjusted is not None for v in s.variations)]:
         return "No variation found", f"across slices by {names(tested)}."
     return "Not tested", "The slices are too small." if slicings else "There are no slices."

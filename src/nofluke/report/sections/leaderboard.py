@@ -57,7 +57,7 @@ def win_figure(view: View) -> Figure:
     table = [[cells.get((row, column), (None, "·")) for column in names] for row in names]
     numbers = [str(number) for number in range(1, len(names) + 1)]
     chart = HeatMap(
-        [f"{name} ({number})" for name, number in zip(names, numbers, strict=True)],
+        [f"{number}. {name}" for name, number in zip(names, numbers, strict=True)],
         numbers,
         [[value for value, _ in row] for row in table],
         diverging=True,

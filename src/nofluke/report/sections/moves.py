@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from nofluke.evaluation.diagnosis import Answer, Diagnosis, Item, Move
 from nofluke.report.document import Block, Grid, Paragraph, Styled
+from nofluke.report.numbers import Scale
 from nofluke.report.sections.mistakes import item_number, shortened
 from nofluke.report.sections.view import Pair, View, grouped
 
@@ -44,8 +45,9 @@ def _sides(view: View, analysis: Diagnosis, item: Item, pair: Pair, width: int) 
 def _grid(view: View, analysis: Diagnosis, moves: Sequence[Move], width: int) -> Grid:
     pair, items = (moves[0].a, moves[0].b), {item.item: item for item in analysis.items}
     factor = view.scale(analysis.metric).factor
+    digits = Scale.to_show(factor * max(abs(move.effect) for move in moves)).decimals
     known = [move for move in moves if move.item in items]
-    leads = [[item_number(move.item), f"{move.effect * factor:+#.2g}"] for move in known]
+    leads = [[item_number(move.item), Scale(factor, digits).signed(move.effect)] for move in known]
     sides = [_sides(view, analysis, items[move.item], pair, width) for move in known]
     names = {"gold": "gold", "a": pair[0], "b": pair[1], "text": "text"}
     names = {key: name for key, name in names.items() if any(own[key] for own in sides)}

@@ -37,8 +37,6 @@ def _real(view: View) -> Iterator[Block]:
     if view.is_leaderboard:
         yield leaderboard.rank_figure(view)
         yield leaderboard.win_figure(view)
-        if len(view.differences(view.first)) <= _MOST_PAIRS:
-            yield from _folded("Every pair", pairs)
     else:
         yield from pairs
         if len(view.systems) > 3 and result.ranks:
@@ -50,6 +48,10 @@ def _real(view: View) -> Iterator[Block]:
         yield Paragraph(result.explanation)
     if not (pairs or result.published_differences or result.baseline_differences):
         yield Paragraph("Nothing was tested: nofluke compare tests systems against each other.")
+    if view.is_leaderboard and len(view.differences(view.first)) <= _MOST_PAIRS:
+        yield from _folded("Every pair", pairs)
+    elif view.is_leaderboard:
+        yield Paragraph("The JSON and CSV forms hold every pair's test.", "note")
     floors = differences.difference_grids(view, result.baseline_differences)
     yield from _folded("Tests against the baselines", floors, not pairs)
 

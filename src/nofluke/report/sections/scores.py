@@ -137,6 +137,8 @@ def headroom_blocks(view: View, most: int | None = None) -> list[Block]:
         caption += ", and the share that it closes of the gap between baseline and ceiling"
         columns.append(("gap closed", [gap_closed(own[s]) for s in systems]))
         columns.append((view.interval, [_share_interval(own[s]) for s in systems]))
+    made = (y for y in view.result.yardsticks if y.name in (first.ceiling, first.baseline))
+    caption += "".join(f". The {y.role} {y.name} is {y.description}" for y in made)
     header, cells = zip(*columns, strict=True)
     rows = list(zip(systems, *cells, strict=True))
     return [

@@ -21,7 +21,6 @@ from nofluke.report.sections.view import Pair, View, grouped, metric_axis
 from nofluke.report.terminal import WIDTH, text_width
 
 _FEW = "* Too few units for a sure interval."
-_MOST_SENTENCES = 3
 
 
 class Slicing:
@@ -42,7 +41,10 @@ class Slicing:
         self.variations = [v for v in own if (v.a is not None) == bool(self.pairs)]
         self.score_variations = [v for v in own if v.a is None]
         self.reversals = [(s, d) for s in self.slices for d in s.differences if self._flips(s, d)]
-        self.varies = any(v.varies for v in self.variations)
+        leading = self.pairs[0] if self.pairs else (None, self.systems[0])
+        self.main = next((v for v in self.variations if (v.a, v.b) == leading), None)
+        self.varies = self.main is not None and self.main.varies
+        self.others_varying = [v for v in self.variations if v.varies and v is not self.main]
 
     def _flips(self, part: Slice, d: Difference) -> bool:
         won, order = winner(d), self.view.systems
@@ -72,18 +74,18 @@ class Slicing:
         return f"{subject} varies ({p_clause(v.p_adjusted)}){odd}."
 
     def sentences(self) -> list[str]:
-        """Reversals, then what varies; where nothing does, that the leading pair does not."""
+        """Reversals, whether the leading pair's difference varies, and which others do."""
         flips = grouped(self.reversals, lambda found: (winner(found[1]), found[1].a, found[1].b))
         sentences = [
             f"Reversal: {won} beats {a if won == b else b} on {listed(s.name for s, _ in found)}."
             for (won, a, b), found in flips.items()
         ]
-        leading = self.pairs[0] if self.pairs else (None, self.systems[0])
-        ordered = sorted(self.variations, key=lambda v: (v.a, v.b) != leading)
-        told = [v for v in ordered if v.varies or (v.a, v.b) == leading]
-        sentences += map(self._variation, told[:_MOST_SENTENCES])
-        if len(told) > _MOST_SENTENCES:
-            sentences.append(f"It varies for {len(told) - _MOST_SENTENCES} more.")
+        if self.main:
+            sentences.append(self._variation(self.main))
+        if self.others_varying:
+            names = (f"{v.b} - {v.a}" if v.a else v.b for v in self.others_varying)
+            also = "also varies" if self.varies else "does vary"
+            sentences.append(f"It {also} for {listed(names, 3, quote=False)}.")
         return sentences
 
     def _caption(self) -> str:
@@ -163,7 +165,12 @@ class Slicing:
         return Figure(Forest(rows, metric_axis(self.sample), marks), caption, self._name())
 
     def fold(self, width: int, opened: bool) -> Fold:
-        state = "reverses" if self.reversals else "varies" if self.varies else ""
+        states = {
+            ": a reversal": self.reversals,
+            ": the result varies": self.varies,
+            ": varies for other systems": self.others_varying,
+        }
+        state = next((state for state, holds in states.items() if holds), "")
         blocks: list[Block] = [Paragraph(" ".join(self.sentences()))] if self.sentences() else []
         blocks.append(self.pair_figure(self.pairs[0]) if self.pairs else self.score_figure())
         if len(self.systems) > 1:
@@ -171,9 +178,13 @@ class Slicing:
             scores: list[Block] = [Paragraph(told)] if told else []
             scores += [*self.score_grids(width), *self.note()]
             blocks.append(Fold("Each system's scores", scores))
-        if self.pairs[1:]:
-            blocks.append(Fold("The other pairs", list(map(self.pair_figure, self.pairs[1:]))))
-        return Fold(f"By {self.by}" + f": the result {state}" * bool(state), blocks, opened)
+        others: list[Block] = []
+        for pair in self.pairs[1:]:
+            others += [Paragraph(self._variation(v)) for v in self.variations if (v.a, v.b) == pair]
+            others.append(self.pair_figure(pair))
+        if others:
+            blocks.append(Fold("The other pairs", others))
+        return Fold(f"By {self.by}{state}", blocks, opened)
 
 
 def slicings(view: View) -> list[Slicing]:

@@ -39,7 +39,7 @@ function cellTable(matrix, shown, { shares, hide }, linked) {
     if (hide) cellsOf[i][i].className = "hidden";
     row.prepend(heading(labels[i], "row"));
   });
-  const turned = dense || (labels.some((label) => label.length > 6) && labels.join("").length > 60);
+  const turned = dense || (labels.length > 4 && labels.some((label) => label.length > (labels.length > 12 ? 3 : 6)));
   const table = element(
     "table", { className: `heat${dense ? " dense" : ""}${turned ? " turned" : ""}${linked ? " linked" : ""}` },
     element("thead", {}, element("tr", {}, corner, ...labels.map((label) => heading(label, "col")))),
@@ -91,8 +91,8 @@ function startConfusions(root) {
     pointed.hidden = shown.length <= MOST_WITH_NUMBERS;
     caption.textContent = [
       minus === undefined
-        ? `Gold label against ${system}'s, by ${matrix.unit}.`
-        : `${system}'s counts less ${minus}'s, by ${matrix.unit}: blue is more, and orange fewer.`,
+        ? `Gold's label against that of ${system}, by ${matrix.unit}.`
+        : `The counts of ${system} less those of ${minus}, by ${matrix.unit}: blue is more, and orange fewer.`,
       shown.length < matrix.nLabels && `${shown.length} of ${counted(matrix.nLabels)} labels are shown.`,
       matrix.cut && `To keep the page small, some cells with counts up to ${Math.abs(matrix.cut)} are left blank.`,
       linked && "Click a cell, or use the arrow keys and Enter, to see its items.",

@@ -84,17 +84,19 @@ function card(item, data, against) {
     const text = answer.text ?? (item.gold || marks.length ? item.text : null);
     const isLabel = !data.texts && answer.text !== null && answer.cells.length === 1;
     const score = answer.score === null || isLabel ? "" : (answer.score * data.factor).toFixed(data.decimals);
+    const asGold = onText && place !== undefined && String(marks) === String(item.gold.marks);
+    const remark = asGold ? "as gold" : text === "" && "(empty)";
     return element(
       "div", {},
       element("dt", {}, element("bdi", {}, name)),
-      text === "" ? element("dd", { className: "empty" }, "(empty)") : text !== null && prose("dd", text, marks),
+      remark ? element("dd", { className: "empty" }, remark) : text !== null && prose("dd", text, marks),
       score && element("dd", { className: "score", title: data.metric }, score),
     );
   }
 
   const answers = [item.gold, ...item.outputs].filter(Boolean);
   const onText = item.gold !== null && answers.every((answer) => answer.text === null);
-  const short = !onText && answers.every((answer) => (answer.text ?? "").length <= SHORT_ANSWER);
+  const short = !onText && !data.texts && answers.every((answer) => (answer.text ?? "").length <= SHORT_ANSWER);
   const tags = [item.id !== null && item.id !== String(item.number) && item.id, item.group, item.suspect && "suspected label error"];
   return element(
     "li", {},
@@ -111,6 +113,10 @@ function card(item, data, against) {
 function startBrowser(root) {
   const data = embedded(root);
   data.japanese = /[ぁ-ゖ]{2}/.test(root.querySelector("script").textContent);
+  for (const cell of document.querySelectorAll(".grid td")) {
+    const language = languageOf(cell.textContent, data.japanese);
+    if (language) cell.lang = language;
+  }
   const items = data.items.map(unpack);
   const [form, status, clear, list, pager, key] = ["form", "[role=status]", ".clear", "ol", ".pager", ".key"].map((s) => root.querySelector(s));
   const controls = form.elements;
@@ -138,7 +144,7 @@ function startBrowser(root) {
     const states = data.texts ? [] : ["right", "wrong", "missed"].filter((state) => list.querySelector(`.${state} small`));
     key.replaceChildren(
       ...states.flatMap((state) => [element("mark", { className: state }, state), " "]),
-      list.querySelector(".score") ? `The numbers are each item's own ${data.metric}.` : "",
+      list.querySelector(".score") ? `Numbers: ${data.metric} by item` : "",
     );
   }
 
