@@ -11,6 +11,7 @@ from nofluke.report.sections import differences, leaderboard, mistakes, paper, s
 from nofluke.report.sections.records import records
 from nofluke.report.sections.slices import slicings
 from nofluke.report.sections.view import View
+from nofluke.report.standing import standing_blocks
 
 
 def verdict(view: View, *, apart: bool = False) -> list[Block]:
@@ -18,7 +19,9 @@ def verdict(view: View, *, apart: bool = False) -> list[Block]:
     result, scale = view.result, view.scale(view.first)
     answer = list(filter(None, [*headline(result, scale), baseline_sentence(result)]))
     first, *rest = filter(None, [answer[0], " ".join(answer[1:])] if apart else [" ".join(answer)])
-    return [Paragraph(first, "headline"), *map(Paragraph, rest + further_sentences(result, scale))]
+    blocks: list[Block] = [Paragraph(first, "headline")]
+    blocks += map(Paragraph, rest + further_sentences(result, scale))
+    return blocks + (standing_blocks(result.plan) if result.plan else [])
 
 
 def score_blocks(view: View, *, marked: bool = False) -> Iterator[Block]:

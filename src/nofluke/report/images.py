@@ -135,7 +135,7 @@ def _heat_map(plot: Any, chart: HeatMap) -> tuple[float, float]:
     plot.set(ylim=(n_rows, 0), xlabel=chart.column_axis, ylabel=chart.row_axis)
     plot.tick_params(length=0)
     plot.spines[:].set(visible=True, color=_RULE)
-    return (0.45 * n_columns, 0.3 * n_rows) if roomy else (0.12 * n_columns, 0.12 * n_rows)
+    return (0.5 * n_columns, 0.3 * n_rows) if roomy else (0.12 * n_columns, 0.12 * n_rows)
 
 
 def _histogram(plot: Any, chart: Histogram) -> tuple[float, float]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 
 from nofluke.report.document import Document, Grid, Paragraph, Styled, written
 from nofluke.report.terminal import printable, text_width
@@ -41,6 +42,8 @@ _FRAMES = {
 }
 # About as many characters of a table as fit across a page.
 _LINE = 80
+# A table cannot break across pages.
+_ROWS_ON_A_PAGE = 36
 
 
 def _escaped(text: str) -> str:
@@ -58,7 +61,7 @@ def _cell(text: str, side: str = "l") -> str:
         if text.mark:
             mark = _SYMBOLS.get(text.mark, rf"\mathrm{{{text.mark}}}")
             # A short mark takes no room, so that the digits stay aligned.
-            cell += rf"\rlap{{$^{{{mark}}}$}}" if len(text.mark) == 1 else f"$^{{{mark}}}$"
+            cell += rf"\rlap{{$^{{{mark}}}$}}" if len(text.mark) <= 2 else f"$^{{{mark}}}$"
     return cell
 
 
@@ -84,7 +87,20 @@ def _table(grid: Grid) -> str:
     if not grid.caption:
         return "\n".join([r"\begin{center}", *lines, r"\end{center}"])
     caption = rf"\caption{{{_escaped(grid.caption)}}}"
-    return "\n".join([r"\begin{table}[htbp]", r"\centering\small", *lines, caption, r"\end{table}"])
+    return "\n".join([r"\begin{table}[!ht]", r"\centering\small", *lines, caption, r"\end{table}"])
+
+
+def _tables(grid: Grid) -> str:
+    return "\n\n".join(
+        _table(
+            replace(
+                grid,
+                rows=grid.rows[start : start + _ROWS_ON_A_PAGE],
+                caption="Continued." if start and grid.caption else grid.caption,
+            )
+        )
+        for start in range(0, len(grid.rows) or 1, _ROWS_ON_A_PAGE)
+    )
 
 
 def _paragraph(paragraph: Paragraph) -> str:
@@ -95,7 +111,7 @@ def _paragraph(paragraph: Paragraph) -> str:
 
 def to_latex(document: Document) -> str:
     blocks = written(document.paper() if document.paper else document.blocks)
-    body = "\n\n".join(_table(b) if isinstance(b, Grid) else _paragraph(b) for b in blocks)
+    body = "\n\n".join(_tables(b) if isinstance(b, Grid) else _paragraph(b) for b in blocks)
     needs = r"% Needs \usepackage{booktabs}."
     if any(ord(c) > 0x17F and unicodedata.category(c)[0] != "P" for c in set(body)):
         needs += " Use XeLaTeX or LuaLaTeX, with a font that has this text's script."

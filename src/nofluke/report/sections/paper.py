@@ -83,6 +83,7 @@ def _metric_settings(view: View) -> Iterator[str]:
     for metric, scores in view.by_metric.items():
         _, *settings = scores[0].signature.split("|")
         own = [setting for setting in settings if not setting.startswith(("gold:", "nofluke:"))]
+        own = [s.replace("/", " / ") if s.startswith("classes:") else s for s in own]
         yield f"{metric} ({', '.join(own)})" if own else metric
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from nofluke.core.limits import MOST_SYSTEMS_IN_PAIRS
 from nofluke.core.notices import counted, listed
 from nofluke.evaluation.comparison import Difference, Score, Slice, Variation
 from nofluke.report.charts import Forest
@@ -107,15 +108,17 @@ class Slicing:
         header = [*self._header(), *pair, "diff.", self.view.interval, "adj. p"]
         return Grid(header, rows, "prrrrrr", self._caption())
 
-    def score_grids(self, width: int = WIDTH) -> Iterator[Grid]:
+    def score_grids(self, width: int = WIDTH, *, brief: bool = False) -> Iterator[Grid]:
+        """With `brief`, the best few systems, without intervals."""
         labels = [self._header(), *map(self._labels, self.slices, self.links)]
         groups = [
             [
                 [name, self.view.interval],
                 *(score_cells(self._score(part, name), self.scale) for part in self.slices),
             ]
-            for name in self.systems
+            for name in self.systems[: MOST_SYSTEMS_IN_PAIRS if brief else None]
         ]
+        groups = [[row[:1] for row in group] for group in groups] if brief else groups
         room = width - 4 - sum(max(map(text_width, c)) for c in zip(*labels, strict=True))
         for table in side_by_side([""] * len(labels), groups, room):
             header, *rows = ([*own, *row[1:]] for own, row in zip(labels, table, strict=True))
@@ -129,7 +132,7 @@ class Slicing:
             Paragraph(" ".join([f"{self.metric} by {self.by}.", *self.sentences()]))
         ]
         if not self.pairs or (len(self.systems) > 2 and not self.automatic):
-            blocks += self.score_grids()
+            blocks += self.score_grids(brief=bool(self.pairs))
         return [*blocks, *map(self.pair_grid, self.pairs[:1]), *self.note()]
 
     def _detail(self, part: Slice) -> str:
