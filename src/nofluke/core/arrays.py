@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, count, pairwise
+from itertools import chain, count, islice, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,6 +18,8 @@ Bools = NDArray[np.bool_]
 
 Key = TypeVar("Key", bound=Hashable)
 
+_BLOCK = 1 << 14
+
 
 def encode(values: Iterable[Key]) -> tuple[Ints, list[Key]]:
     """Integer codes in order of first appearance, and the value of each code."""
@@ -25,7 +27,12 @@ def encode(values: Iterable[Key]) -> tuple[Ints, list[Key]]:
         numbers, distinct = values.numbered
         return numbers.copy(), list(distinct)  # type: ignore[arg-type]
     codes: defaultdict[Key, int] = defaultdict(count().__next__)
-    return np.fromiter(map(codes.__getitem__, values), np.int32), list(codes)
+    coded, parts = map(codes.__getitem__, values), [np.empty(0, np.int32)]
+    while part := list(islice(coded, _BLOCK)):
+        # Small numbers reach NumPy quickest as bytes.
+        small = len(codes) <= 256
+        parts.append(np.frombuffer(bytes(part), np.uint8) if small else np.fromiter(part, np.int32))
+    return np.concatenate(parts, dtype=np.int32), list(codes)
 
 
 def lengths_of(sequences: Sequence[Sized]) -> Ints:

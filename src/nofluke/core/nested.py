@@ -84,9 +84,10 @@ def fields_of(data: bytes, separator: str) -> Nested:
 
 
 def _spaces(data: bytes, text: Ints) -> Bools:
-    spaces = (text - np.uint8(9) < 5) | (text - np.uint8(28) < 5)
+    spaces = text - np.uint8(9) < 5
+    spaces |= text - np.uint8(28) < 5
     if not data.isascii():
-        leads = np.flatnonzero((text == 0xC2) | (text - np.uint8(0xE1) < 3))
+        leads = np.flatnonzero(text - np.uint8(0xC2) <= 0xE3 - 0xC2)
         following: Any = np.ndarray((len(text),), ">u4", data, strides=(1,))[leads]
         for size in (2, 3):
             spelled = (space.encode() for space in _WIDE_SPACES)
@@ -99,11 +100,24 @@ def _spaces(data: bytes, text: Ints) -> Bools:
 def words_of(data: bytes) -> Nested:
     """Each line's words, as `str.split` finds them."""
     data, text = _ended(data)
-    ends = np.flatnonzero(_spaces(data, text))
-    starts = np.empty_like(ends)
-    starts[:1] = 0
-    np.add(ends[:-1], 1, out=starts[1:])
-    last = np.flatnonzero(text.take(ends) == _NEWLINE)
-    filled = starts != ends
-    counts = np.cumsum(filled, dtype=np.int32 if len(data) < 2**31 else np.int64).take(last)
-    return Nested(Packed(data, starts[filled], ends[filled]), np.append(0, counts))
+    spaces = _spaces(data, text)
+    # Words start and end by turns, and the last byte is a space.
+    changes = ~spaces
+    np.not_equal(spaces[1:], spaces[:-1], out=changes[1:])
+    edges = compact(np.flatnonzero(changes), len(data))
+    starts, ends = edges[::2], edges[1::2]
+    breaks = compact(np.flatnonzero(text == _NEWLINE), len(data))
+    return Nested(Packed(data, starts, ends), _words_before(text, ends, breaks))
+
+
+def _words_before(text: Ints, ends: Ints, breaks: Ints) -> Ints:
+    """0, then the number of words before each line break."""
+    before = np.zeros(len(breaks) + 1, np.int64)
+    # Most lines end right after a word, which is far quicker to see than to search for.
+    closing = np.flatnonzero(text.take(ends) == _NEWLINE)
+    direct = np.zeros(len(text), bool)
+    direct[ends.take(closing)] = True
+    direct = direct.take(breaks)
+    before[1:][direct] = closing + 1
+    before[1:][~direct] = ends.searchsorted(breaks[~direct], "right")
+    return before

@@ -129,7 +129,7 @@ class Packed(Column[str]):
         """Codes in order of first appearance, and the string of each code."""
         codes, originals = code_pieces(self.data, self.starts, self.ends)
         codes.flags.writeable = False
-        return codes, self.take(originals)
+        return codes, self.take(slice(None) if len(originals) == len(self) else originals)
 
     def _cell(self, row: int) -> str:
         return self.data[self.starts[row] : self.ends[row]].decode("utf-8", "surrogatepass")
@@ -158,8 +158,8 @@ class Packed(Column[str]):
     def _equals(self, other: "Packed") -> bool:
         for start in range(0, len(self), _BLOCK):
             ours, its = (side.take(slice(start, start + _BLOCK)) for side in (self, other))
-            if not np.array_equal(ours.sizes, its.sizes) or not same_pieces(
-                (ours.data, ours.starts), (its.data, its.starts), ours.sizes
+            if not np.array_equal(sizes := ours.sizes, its.sizes) or not same_pieces(
+                (ours.data, ours.starts), (its.data, its.starts), sizes
             ):
                 return False
         return True

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -37,7 +38,7 @@ def digest_of_codes(codes: Ints, names: tuple[str, ...]) -> str:
     used = np.bincount(codes, minlength=len(names)) > 0
     return digest_of(
         [names[i] for i in np.flatnonzero(used)],
-        codes if used.all() else (np.cumsum(used) - 1)[codes],
+        codes if used.all() else (np.cumsum(used) - 1).take(codes),
     )
 
 
@@ -67,6 +68,10 @@ class Labels:
         return digest_of(digest_of_codes(self.codes, self.classes), self.offsets)
 
     def support(self) -> Ints:
+        return self._support.copy()
+
+    @cached_property
+    def _support(self) -> Ints:
         return np.bincount(self.codes, minlength=len(self.classes))
 
 

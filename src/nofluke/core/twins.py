@@ -28,14 +28,15 @@ def _first_equal(*keys: NDArray[np.uint64], salt: int = 1) -> Positions:
         mixed ^= mixed >> np.uint64(32)
         mixed += key
         mixed *= factor
-    bits = size.bit_length() + 1
+    bits = size.bit_length() + (size <= 2 * _BLOCK)
     mixed >>= np.uint64(64 - bits)
     slots = mixed.view(np.int64)
     table = np.empty(1 << bits, np.int32 if size < 2**31 else np.int64)
     # Of several values for one slot, NumPy keeps the last.
     table[slots[::-1]] = np.arange(size - 1, -1, -1, dtype=table.dtype)
-    first = table.take(slots).astype(np.int64)
-    del table, slots, mixed
+    slots[:] = table.take(slots)
+    first = slots
+    del table
     collided = keys[0].take(first) != keys[0]
     for key in keys[1:]:
         collided |= key.take(first) != key
@@ -48,14 +49,14 @@ def _word(data: bytes, starts: Positions, sizes: Positions) -> NDArray[np.uint64
     """Up to eight bytes from each start, in the high end of a number."""
     everywhere: Any = np.ndarray((len(data) - SPARE_BYTES + 1,), "<u8", data, strides=(1,))
     words = everywhere[starts]
-    words <<= (64 - 8 * sizes).astype(np.uint64)
+    words <<= np.uint8(64) - (sizes.astype(np.uint8) << np.uint8(3))
     return words
 
 
 def _twins_at_once(data: bytes, starts: Positions, ends: Positions) -> Positions:
     lengths = ends - starts
     head = _word(data, starts, np.minimum(lengths, 7))
-    head |= np.minimum(lengths, 255).astype(np.uint64)
+    head |= np.minimum(lengths, 255).astype(np.uint8)
     first = _first_equal(head)
     del head
     done, longer = 7, np.flatnonzero(lengths > 7)
@@ -89,6 +90,10 @@ def code_pieces(data: bytes, starts: Positions, ends: Positions) -> tuple[Positi
         codes[block] = local + count
         found.append(originals + start)
         count += len(originals)
+        if count == block.stop:
+            # So far these are ids, which blocks do nothing to thin out.
+            del codes
+            return _numbered(_twins_at_once(data, starts, ends))
     distinct = np.concatenate(found)
     del found
     merged, originals = _numbered(_twins_at_once(data, starts[distinct], ends[distinct]))

@@ -46,13 +46,16 @@ def spell(cell: Any) -> str:
     return "" if cell is None else str(cell)
 
 
+def is_trimmed(cells: Packed) -> bool:
+    """Whether every cell starts and ends with a visible ASCII character."""
+    ends = (cells.buffer[at] for at in (cells.starts, cells.ends - 1))
+    return "" not in cells and all(((end > 32) & (end < 128)).all() for end in ends)
+
+
 def as_keys(cells: Sequence[Any]) -> Packed:
     """Each cell spelled and without spaces around it, as ids are compared."""
-    if isinstance(cells, Packed):
-        ends = (cells.buffer[at] for at in (cells.starts, cells.ends - 1))
-        # No visible ASCII character is a space.
-        if all(((end > 32) & (end < 128)).all() for end in ends):
-            return cells
+    if isinstance(cells, Packed) and is_trimmed(cells):
+        return cells
     parts = (cells[start : start + _BLOCK] for start in range(0, len(cells) or 1, _BLOCK))
     return Packed.joined([Packed.of([spell(cell).strip() for cell in part]) for part in parts])
 

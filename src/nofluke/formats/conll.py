@@ -47,7 +47,7 @@ def _fields(line: str, width: int) -> list[str]:
 
 def _token_lines(lines: Nested) -> tuple[Ints, Ints, Ints]:
     """The lines that hold tokens; where each sentence starts among them; and its document."""
-    words, filled = lines.flat, np.diff(lines.offsets) > 0
+    words, filled = lines.flat, lines.offsets[1:] > lines.offsets[:-1]
 
     def line(number: int) -> str:
         first, last = lines.offsets[number], lines.offsets[number + 1] - 1

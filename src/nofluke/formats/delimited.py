@@ -5,10 +5,16 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import chain, islice, repeat
 
+import numpy as np
+
+from nofluke.core.nested import fields_of
 from nofluke.core.notices import Notice, quoted
-from nofluke.formats.batches import batches
+from nofluke.formats.batches import FIRST_ROWS, batches
+from nofluke.formats.cells import is_trimmed
 from nofluke.formats.format import Format, Match
 from nofluke.formats.grid import MAX_TITLE_ROWS, Batch, names_columns, table_from_rows
 from nofluke.formats.source import Source
@@ -123,6 +129,26 @@ def _lone_cell(line: str) -> list[str]:
     return [line[1:-1].replace('""', '"') if _QUOTED.fullmatch(line) else line]
 
 
+def _extended(source: Source, opening: Table, separator: str) -> Table | None:
+    """The whole of a large table that has no quotes, padding or gaps, by cutting up its bytes."""
+    width = len(opening.columns)
+    if '"' in source.text or not (separator.isascii() and opening.lines):
+        return None
+    first = opening.lines[0]
+    fields = fields_of(source.utf8.rstrip(b"\n") if width > 1 else source.utf8, separator)
+    if (np.diff(fields.offsets[first - 1 :]) != width).any():
+        return None
+    start = int(fields.offsets[first - 1])
+    columns = [fields.flat.take(slice(start + i, None, width)) for i in range(width)]
+    if (width > 1 and not is_trimmed(columns[0])) or any(
+        whole[: len(part)] != part
+        for whole, part in zip(columns, opening.columns.values(), strict=True)
+    ):
+        return None
+    by_name = dict(zip(opening.columns, columns, strict=True))
+    return replace(opening, columns=by_name, lines=range(first, len(fields) + 1))
+
+
 def read(source: Source) -> Table:
     separator = _separator(source)
     if separator is None and any(line.count('"') % 2 for line in source.head if line[:1] == '"'):
@@ -144,9 +170,10 @@ def read(source: Source) -> Table:
     if _DECLARED.match(source.text):
         rows, lines = rows[1:], lines[1:]
     name = "tsv" if separator == "\t" else "csv"
-    return table_from_rows(
-        source.name, name, rows, lines, decimal_comma=separator == ";", later=found
-    )
+    build = partial(table_from_rows, source.name, name, rows, lines, decimal_comma=separator == ";")
+    if len(rows) >= FIRST_ROWS and (table := _extended(source, build(), separator or "\n")):
+        return table
+    return build(later=found)
 
 
 def _has_header(source: Source, separators: str) -> bool:

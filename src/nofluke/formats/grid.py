@@ -139,7 +139,7 @@ def table_from_rows(
         (names_columns(first) if width > 1 else _is_named(rows)) or indexed or _stands_apart(rows)
     )
     parts: list[list[Sequence[str]]] = [[column[named:]] for column in opening]
-    lines, further = lines[named:], array("q")
+    lines, further = lines[named:], array("I")
     for batch in starmap(tidy, later):
         further.extend(batch[1])
         for part, column in zip(parts, _cells(source, batch, width, top, row_word), strict=True):
@@ -156,7 +156,7 @@ def table_from_rows(
         source,
         format,
         columns,
-        array("q", lines) + further if further else lines,
+        array("I", lines) + further if further else lines,
         row_word,
         named,
         decimal_comma=decimal_comma,

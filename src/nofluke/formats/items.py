@@ -84,13 +84,9 @@ class Items:
     def ids(self) -> list[str] | None:
         return None if self.id_column is None else self.keys[:]
 
-    def sample(self) -> list[Any]:
+    def sample(self, size: int = _SAMPLE) -> list[Any]:
         """Values from all over the list, for telling what kind they are."""
-        return list(self._sample)
-
-    @cached_property
-    def _sample(self) -> list[Any]:
-        step = -(-len(self) // _SAMPLE)
+        step = -(-len(self) // size)
         return [value for value in self.values[::step] if value is not None and value != ""]
 
     def first(self, count: int) -> "Items":

@@ -1,5 +1,6 @@
 """Log-probabilities: a line of numbers for each text, or records that say more about them."""
 
+import re
 from typing import Any
 
 from nofluke.formats import table as names
@@ -7,6 +8,8 @@ from nofluke.formats.cells import to_number
 from nofluke.formats.format import Format, Match
 from nofluke.formats.source import Source
 from nofluke.formats.table import Table
+
+_MINUS = re.compile(r"[-−][\d.,]")
 
 
 def cells_of(value: Any) -> list[Any]:
@@ -17,6 +20,10 @@ def cells_of(value: Any) -> list[Any]:
 
 
 def look_like_logprobs(values: list[Any]) -> bool:
+    if all(isinstance(value, str) for value in values[:50]) and not _MINUS.search(
+        "\n".join(values[:50])
+    ):
+        return False
     cells = [cell for value in values[:50] for cell in cells_of(value)[:50]]
     return sum((to_number(cell) or 0) < 0 for cell in cells) > 0.7 * len(cells)
 

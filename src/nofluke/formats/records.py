@@ -182,7 +182,7 @@ def _read_json_lines(source: Source) -> Table:
     keys = values[0].keys() if values and isinstance(values[0], dict) else set()
     # Flat records with the same keys throughout are read a batch at a time.
     is_flat = table.named and list(table.columns) == list(keys)
-    parts, numbers = {name: [cells] for name, cells in table.columns.items()}, array("q", lines)
+    parts, numbers = {name: [cells] for name, cells in table.columns.items()}, array("I", lines)
     for values, lines in found:
         if not (is_flat and all(type(v) is dict and v.keys() <= keys for v in values)):
             return table_from_list(source.name, "jsonl", *parse_json_lines(source))

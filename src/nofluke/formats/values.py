@@ -1,6 +1,7 @@
 """Python values as tables: lists, arrays, pandas and Polars columns and frames, mappings."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -35,6 +36,10 @@ def plain_list(values: Any) -> list[Any]:
     cells = list(values)
     kinds = set(map(type, cells))
     if kinds == {list}:
+        with suppress(TypeError):
+            # Joining is the quickest check that all are strings.
+            sum(map(len, map("".join, cells)))
+            return cells
         kinds = set(map(type, chain.from_iterable(cells)))
     return cells if kinds <= {str, int, bool} else [_plain(cell) for cell in cells]
 

@@ -19,6 +19,7 @@ from nofluke.text.ngrams import matches_of_each, ngram_counts, recoded, split_an
 from nofluke.text.normalise import rouge_words, spaced_rouge_words
 from nofluke.text.subsequences import lcs_lengths, union_lcs_hits
 
+_CHUNK_CHARACTERS = 100_000
 _MEASURES = ("precision", "recall", "f1")
 
 
@@ -97,7 +98,7 @@ def _statistics(
         compute = partial(_sentence_level, stem=stem, ascii_only=ascii_only, separator=level)
     else:
         compute = partial(_word_level, stem=stem, ascii_only=ascii_only, order=level)
-    return over_chunks("ROUGE", gold, outputs, compute)
+    return over_chunks("ROUGE", gold, outputs, compute, size=_CHUNK_CHARACTERS)
 
 
 def _rouge(

@@ -40,7 +40,7 @@ def are_span_tags(tags: Iterable[str]) -> bool:
 
 
 class _Tokens:
-    """Roles and types of all tokens, with an O before and after each sentence."""
+    """Roles and types of the tokens that are not O, with one O around each run of them."""
 
     def __init__(self, tags: Labels) -> None:
         assert tags.offsets is not None
@@ -49,9 +49,15 @@ class _Tokens:
         numbers = {kind: number for number, kind in enumerate(self.types)}
         roles = np.array([ord(_ROLES.get(prefix, "O")) for prefix, _ in parsed], np.uint8)
         kinds = np.array([numbers.get(kind, -1) for _, kind in parsed], np.int32)
-        self.role = np.insert(roles.take(tags.codes), tags.offsets, ord("O"))
-        self.kind = np.insert(kinds.take(tags.codes), tags.offsets, -1)
-        self.starts = tags.offsets + np.arange(len(tags.offsets)) + 1
+        self.tokens = np.flatnonzero((kinds >= 0).take(tags.codes))
+        self.items = tags.offsets.searchsorted(self.tokens, "right") - 1
+        starts_run = np.diff(self.tokens + self.items, prepend=-2) > 1
+        # Where each of those tokens stands among the roles.
+        self.places = np.arange(len(self.tokens)) + np.cumsum(starts_run)
+        self.role = np.full(self.places.max(initial=0) + 2, ord("O"), np.uint8)
+        self.kind = np.full(len(self.role), -1, np.int32)
+        self.role[self.places] = roles.take(tags.codes.take(self.tokens))
+        self.kind[self.places] = kinds.take(tags.codes.take(self.tokens))
         self.same_type = self.kind == np.roll(self.kind, 1)
 
     def has(self, roles: str) -> Bools:
@@ -90,11 +96,14 @@ def decode(tags: Labels, scheme: str | None = None) -> Spans:
         candidates = np.flatnonzero(may_start)
         end, first = np.unique(edges[edges.searchsorted(candidates, "right")], return_index=True)
         start, end = candidates[first][may_end[end]], end[may_end[end]]
-    item: Ints = tokens.starts.searchsorted(start, "right") - 1
+    assert tags.offsets is not None
+    opening = tokens.places.searchsorted(start)
+    item = tokens.items[opening]
+    position: Ints = tokens.tokens[opening] - tags.offsets[item]
     return Spans(
         offsets_of(np.bincount(item, minlength=len(tags))),
-        start - tokens.starts[item],
-        end - tokens.starts[item],
+        position,
+        position + (end - start),
         tokens.kind[start],
         tokens.types,
         tags,
@@ -107,15 +116,16 @@ def prefixes_in(tags: Labels) -> set[str]:
 
 def check_scheme(spans: Spans) -> tuple[str, int]:
     """The scheme that leniently read spans follow best, and how many of them break it."""
-    assert spans.tags is not None
+    assert spans.tags is not None and spans.tags.offsets is not None
     prefixes = prefixes_in(spans.tags)
     candidates: tuple[str, ...] = ("ioe2", "ioe1") if "E" in prefixes else ("iob2", "iob1")
     if prefixes & set("LUSM") or prefixes >= set("BE"):
         candidates = ("bilou",) if prefixes & set("LU") else ("bioes",)
     tokens = _Tokens(spans.tags)
-    base = np.repeat(tokens.starts[:-1], np.diff(spans.offsets))
+    first = np.repeat(spans.tags.offsets[:-1], np.diff(spans.offsets)) + spans.start
+    start = tokens.places[tokens.tokens.searchsorted(first)]
     broken = {}
     for scheme in candidates:
         may_start, may_end = _strict_rules(tokens, scheme)
-        broken[scheme] = int((~(may_start[base + spans.start] & may_end[base + spans.end])).sum())
+        broken[scheme] = int((~(may_start[start] & may_end[start + spans.end - spans.start])).sum())
     return min(broken.items(), key=lambda entry: entry[1])

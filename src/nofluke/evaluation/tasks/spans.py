@@ -33,10 +33,10 @@ def _has_offsets(*sides: Items) -> bool:
 def _fit(gold: Items, outputs: Sequence[Items]) -> Fit:
     if _has_offsets(gold, *outputs):
         return Fit.LIKELY
-    sample = gold.sample()
+    sample = gold.sample(300)
     if not are_sequences(sample):
         return Fit.NO
-    tags = set(map(str, chain.from_iterable(sample[:: len(sample) // 300 + 1])))
+    tags = set(map(str, chain.from_iterable(sample)))
     if tags == {"O"}:
         return Fit.LIKELY
     # A stray tag should be reported as one, not turn the task into plain tagging.

@@ -110,7 +110,7 @@ def code_labels(
     classes = tuple(sorted({label for vocabulary in vocabularies for label in vocabulary}))
     position = {label: number for number, label in enumerate(classes)}
     recoded: list[Ints] = [
-        np.array([position[label] for label in vocabulary], np.int32)[codes]
+        np.array([position[label] for label in vocabulary], np.int32).take(codes)
         for vocabulary, codes in zip(vocabularies, coded, strict=True)
     ]
     return recoded, classes, notices
