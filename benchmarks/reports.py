@@ -11,9 +11,12 @@ _RESAMPLES = 1_000
 
 def translation_report(scratch):
     folder = DATA / "mt" / "wmt22-en-de"
-    files = [folder / "ref.de", folder / "systems/ms-translator.de", folder / "systems/gpt-4.de"]
-    source = folder / "source.en"
-    # compare-mt's BLEU splits at spaces.
+    source, files = folder / "source.en", []
+    # compare-mt splits words only at single ASCII spaces, so both sides get files spaced that way.
+    for name in ("ref.de", "systems/ms-translator.de", "systems/wmt-best.de"):
+        lines = (folder / name).read_text("utf-8").removesuffix("\n").split("\n")
+        files.append(scratch / name.removeprefix("systems/"))
+        files[-1].write_text("".join(" ".join(line.split()) + "\n" for line in lines), "utf-8")
     options = ["-m", "bleu(tokenize=none)", "--resamples", _RESAMPLES, "--source", source]
     ours = process(NOFLUKE, "compare", *files, *options, "-o", scratch / "report.html", repeats=3)
     scores = f"score_type=bleu,bootstrap={_RESAMPLES},prob_thresh=0.05"

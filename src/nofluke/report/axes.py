@@ -57,7 +57,7 @@ def log_axis(values: Iterable[float | None]) -> Axis:
         if len(ticks) >= 3:
             break
     ticks = ticks[:: math.ceil(len(ticks) / (_TICKS + 1))] if ticks else [known[0]]
-    return Axis(low, high, [(t, f"{t:,.0f}" if t >= 1 else f"{t:g}") for t in ticks], log=True)
+    return Axis(low, high, [(t, f"{t:,.0f}" if t >= 1000 else f"{t:.3g}") for t in ticks], log=True)
 
 
 def forest_axis(chart: Forest) -> Axis:
