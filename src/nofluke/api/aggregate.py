@@ -1,6 +1,5 @@
 """`aggregate`."""
 
-import numbers
 import os
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,6 +14,7 @@ from nofluke.agreement.workers import Limits
 from nofluke.api.judgements import (
     JudgementOptions,
     Names,
+    check_between,
     check_positions,
     load_judgements,
     named_sources,
@@ -34,14 +34,6 @@ from nofluke.formats.judgements.values import judgements_of
 from nofluke.report.aggregation import queue_file
 
 StrPath = str | os.PathLike[str]
-
-
-def check_between(name: str, value: Any, least: float, most: float = float("inf")) -> None:
-    if value is not None and not (
-        isinstance(value, numbers.Real) and least <= float(value) <= most
-    ):
-        allowed = f"from {least:g} to {most:g}" if most < float("inf") else f"of {least:g} or more"
-        raise InputError(f"{name} must be a number {allowed}, not {value!r}")
 
 
 def _known_answers(gold: Any, judgements: Judgements) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Reading the arguments that `agree`, `aggregate`, `rank` and `budget` share."""
 
+import numbers
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -41,6 +42,14 @@ def several(given: Any) -> tuple[str, ...]:
     return tuple(map(spell, given if many else () if given is None else [given]))
 
 
+def check_between(name: str, value: Any, least: float, most: float = float("inf")) -> None:
+    if value is not None and not (
+        isinstance(value, numbers.Real) and least <= float(value) <= most
+    ):
+        allowed = f"from {least:g} to {most:g}" if most < float("inf") else f"of {least:g} or more"
+        raise InputError(f"{name} must be a number {allowed}, not {value!r}")
+
+
 def layout_of(options: Mapping[str, Any]) -> Layout:
     for name in options.keys() - JudgementOptions.__annotations__.keys():
         hint = nearest(name, JudgementOptions.__annotations__)
@@ -55,14 +64,14 @@ def layout_of(options: Mapping[str, Any]) -> Layout:
     return Layout(**plain)
 
 
-def named_sources(given: Any) -> dict[str, Any]:
+def named_sources(given: Any, default: str = "judgements") -> dict[str, Any]:
     """A path, several paths, a dict from annotator to answers, or one table in Python."""
     if isinstance(given, Mapping):
         is_table = any(fold(str(key)) in _COLUMNS for key in given)
-        return {"judgements": given} if is_table else {str(k): v for k, v in given.items()}
+        return {default: given} if is_table else {str(k): v for k, v in given.items()}
     paths = [given] if is_path(given) else given
     if not (isinstance(paths, list | tuple) and paths and all(map(is_path, paths))):
-        return {"judgements": given}
+        return {default: given}
     check_one_standard_input(paths)
     files = [os.path.realpath(path) for path in paths]
     if len(set(files)) < len(files):
@@ -99,6 +108,23 @@ def _documents(cluster: Any, judgements: Judgements) -> dict[str, str]:
     return documents
 
 
+def with_clusters(
+    judgements: Judgements, cluster: Any, found_elsewhere: bool = False
+) -> Judgements:
+    """A column was read with the table already; a file or a Python value is read here."""
+    if cluster is None:
+        return judgements
+    if not isinstance(cluster, str) or os.path.isfile(cluster):
+        return replace(judgements, documents=_documents(cluster, judgements))
+    if cluster == NO_COLUMN:
+        return replace(judgements, documents={})
+    if not (judgements.documents or found_elsewhere):
+        raise InputError(
+            f"--cluster {cluster} is neither a file nor a column of {judgements.source}"
+        )
+    return judgements
+
+
 def load_judgements(
     given: Any,
     options: Mapping[str, Any],
@@ -111,12 +137,7 @@ def load_judgements(
     is_column = isinstance(cluster, str) and not os.path.isfile(cluster)
     layout = replace(layout, cluster_column=cluster) if is_column else layout
     judgements = read_judgements(named_sources(given), layout, extra=extra)
-    if is_column and cluster == NO_COLUMN:
-        judgements = replace(judgements, documents={})
-    elif is_column and not judgements.documents:
-        raise InputError(f"{judgements.source} has no column {cluster!r}", "Give a file instead.")
-    elif cluster is not None and not is_column:
-        judgements = replace(judgements, documents=_documents(cluster, judgements))
+    judgements = with_clusters(judgements, cluster)
     if scale is not None:
         points = several(scale.split(",") if isinstance(scale, str) else list(scale))
         if len(set(points)) < max(len(points), 2):

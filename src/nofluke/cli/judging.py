@@ -64,6 +64,22 @@ Level = Annotated[
 Scale = Annotated[str | None, typer.Option(metavar="A,B,C", help="Every label on offer, in order.")]
 
 
+HumanFirst = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="HUMAN [FILE...]",
+        help="People's scores, then the automatic ones; or one table with a column for each.",
+        show_default=False,
+    ),
+]
+HumanColumn = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="People's scores, unless named human.")
+]
+LowerIsBetter = Annotated[
+    bool, typer.Option("--lower-is-better", help="People's scores are penalties, such as errors.")
+]
+
+
 def run_on_judgements(function: Callable[..., Any], arguments: dict[str, Any]) -> None:
     """Call `agree` or its like with a command's arguments, whose names are the function's."""
     options = dict(arguments)
@@ -71,3 +87,10 @@ def run_on_judgements(function: Callable[..., Any], arguments: dict[str, Any]) -
     others = [options.get(name) for name in ("cluster", "gold", "distances")]
     inputs = [*(files or ()), *others, *(options.get("before") or ())]
     run(lambda: function(files or None, **options), as_json, outputs, inputs)
+
+
+def run_on_scores(function: Callable[..., Any], arguments: dict[str, Any]) -> None:
+    """For `correlate` and `judge`, whose first file is people's."""
+    run_on_judgements(
+        lambda files, **options: function(files[0], files[1:] or None, **options), arguments
+    )

@@ -135,9 +135,13 @@ def _pairs(result: Agreement) -> tuple[Grid, list[Block]]:
     return grid, [Figure(chart, f"{name} of each pair.", "pairs")] if pairs else []
 
 
-def _forest(rows: Sequence[tuple[str, Coefficient]], axis: str, name: str) -> Figure:
+def forest(rows: Sequence[tuple[str, Any]], scale: Scale, axis: str, name: str) -> Figure:
+    """For any rows with a `value` and an interval."""
+    k = scale.factor
     estimates = [
-        Estimate(label, c.value, c.low, c.high) for label, c in rows if c.value is not None
+        Estimate(label, k * row.value, row.low and k * row.low, row.high and k * row.high)
+        for label, row in rows
+        if row.value is not None
     ]
     return Figure(Forest(estimates, axis), f"{axis[0].upper()}{axis[1:]}, with intervals.", name)
 
@@ -158,7 +162,7 @@ def _details(result: Agreement, most: int) -> list[Block]:
             most,
         )
         blocks.append(
-            _forest([(r.label, r.coefficient) for r in labels], f"{name} by label", "labels")
+            forest([(r.label, r.coefficient) for r in labels], THREE, f"{name} by label", "labels")
         )
     pairs, figures = _pairs(result)
     blocks += capped("By annotator", _annotators(result), most)
@@ -220,7 +224,7 @@ def lay_out(result: Agreement) -> Document:
                 "lrl",
                 f"Agreement, with jackknife intervals by {result.unit}.",
             ),
-            _forest(named, "agreement", "coefficients"),
+            forest(named, THREE, "agreement", "coefficients"),
             *_details(result, most),
             *warnings_of(result),
             Paragraph(method, "method"),

@@ -83,14 +83,18 @@ def _tables(name: str, value: Any, layout: Layout, alone: bool) -> Iterator[tupl
         yield name, _from_tool(_rows_as_columns(table) if is_matrix else table, layout)
 
 
-def is_export(value: Any) -> bool:
-    """Whether this can only be judgements: a tool wrote it, or it has a column of annotators."""
+def is_export(value: Any, *, by_tool: bool = False) -> bool:
+    """Whether this can only be judgements: a tool wrote it, or it has a column of annotators.
+
+    With `by_tool`, only the first counts.
+    """
     if isinstance(value, Judgements) or is_project(value):
         return True
     if is_path(value) and (os.path.isdir(value) or Path(value).suffix in (".ann", ".zip")):
         return True
     table = read_table(value, "judgements")
-    return bool(table.matching(ANNOTATOR)) or any(tool.matches(table) for tool in _TOOLS.values())
+    has_people = not by_tool and bool(table.matching(ANNOTATOR))
+    return has_people or any(tool.matches(table) for tool in _TOOLS.values())
 
 
 def read_answers(sources: Mapping[str, Any], layout: Layout, *, one: bool = False) -> Answers:

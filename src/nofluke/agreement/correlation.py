@@ -1,0 +1,56 @@
+"""The result of `correlate`."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from nofluke.core.notices import Notice
+from nofluke.core.result import Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Correlated:
+    """One metric against people, at the `item` or the `system` level."""
+
+    metric: str
+    level: str
+    measure: str
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contrast:
+    """`delta` is metric b's figure minus a's, and the verdict is about b."""
+
+    a: str
+    b: str
+    level: str
+    measure: str
+    delta: float | None
+    low: float | None
+    high: float | None
+    p: float | None
+    p_adjusted: float | None
+    family_size: int
+    verdict: str
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Correlation(Result):
+    """How well each metric agrees with people. None stands for undefined."""
+
+    schema: ClassVar[str] = "nofluke.correlation/1"
+
+    n_outputs: int
+    n_systems: int
+    unit: str
+    n_units: int
+    alpha: float
+    resamples: int
+    # The measure that the headline and the terminal's tests are about.
+    measure: str
+    correlations: tuple[Correlated, ...]
+    differences: tuple[Contrast, ...] = ()
+    version: str = ""
+    warnings: tuple[Notice, ...] = ()

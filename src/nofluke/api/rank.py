@@ -1,0 +1,72 @@
+"""`rank`."""
+
+from dataclasses import replace
+from typing import Any, Unpack
+
+from nofluke.agreement.measure import as_numbers
+from nofluke.agreement.merits import NORMALISATIONS
+from nofluke.agreement.rank import TIES, Rules, ranking
+from nofluke.agreement.ranking import Ranking
+from nofluke.api.judgements import JudgementOptions, Names, load_judgements
+from nofluke.core.defaults import ALPHA
+from nofluke.core.errors import InputError, check_choice
+from nofluke.core.judgements import Judgements
+from nofluke.core.notices import listed
+from nofluke.evaluation.options import check_alpha
+from nofluke.stats.corrections import CORRECTIONS
+
+
+def as_ratings(judgements: Judgements) -> Judgements:
+    """Labels of systems' outputs as their numbers, or as their places on the scale from 1."""
+    if judgements.kind != "labels" or judgements.systems is None:
+        return judgements
+    numbers = as_numbers(judgements)
+    if numbers.kind == "ratings" or not judgements.scale:
+        return numbers
+    places = {label: float(place) for place, label in enumerate(judgements.scale, 1)}
+    if strangers := sorted(set(judgements.values) - places.keys()):
+        raise InputError(
+            f"{listed(strangers)} is not on the scale {listed(places, 12)}",
+            "List every label in --scale, or mark gaps with --missing-label.",
+        )
+    values = [places[label] for label in judgements.values]
+    return replace(judgements, kind="ratings", values=values, scale=())
+
+
+def rank(
+    judgements: Any,
+    *,
+    normalise: str = "none",
+    ties: str = "half",
+    fixed_raters: bool = False,
+    lower_is_better: bool = False,
+    scale: Names = None,
+    cluster: Any = None,
+    correction: str = "holm",
+    alpha: float = ALPHA,
+    **reading: Unpack[JudgementOptions],
+) -> Ranking:
+    """Rank systems from people's ratings, pairwise preferences or best-worst choices.
+
+    Args:
+        judgements: A table, a tool's export or a project, as a path or a data frame.
+        normalise: For ratings: `none`, `centre` (less each rater's mean) or `z` (also divided by
+            the rater's standard deviation).
+        ties: For preferences: a tie is `half` a win for each, or `drop` leaves it out.
+        fixed_raters: Speak only for these raters, and not for others like them.
+        lower_is_better: For ratings such as error counts.
+        scale: For ratings in words: the words in order, which count 1, 2, 3 and so on.
+        cluster: Each item's document or prompt, as a column name, a path or a dict by item.
+        correction: `holm`, `bonferroni`, `bh`, `by` or `none`.
+        alpha: The accepted rate of false positives; intervals cover 1 - alpha.
+        **reading: As for `agree`.
+
+    Raises:
+        InputError: The input or an option is bad. The message says where, why, and the fix.
+    """
+    check_alpha(alpha)
+    check_choice("normalisation", normalise, NORMALISATIONS)
+    check_choice("way to treat ties", ties, TIES)
+    check_choice("correction", correction, CORRECTIONS)
+    read = as_ratings(load_judgements(judgements, reading, cluster, scale))
+    return ranking(read, Rules(alpha, correction, normalise, ties, fixed_raters, lower_is_better))
