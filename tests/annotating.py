@@ -57,7 +57,7 @@ def prefer(word):
 
 
 @contextmanager
-def serving(path, port=0, wage=None):
+def serving(path, port=0, wage=None, url=None):
     """The app in a thread, with its links by name."""
     import uvicorn
 
@@ -66,7 +66,7 @@ def serving(path, port=0, wage=None):
     with Store(path) as store, server.listen("127.0.0.1", port) as listener:
         port = listener.getsockname()[1]
         address = server.own_address("127.0.0.1", port)
-        app = server.guarded_app(store, Watch(path, wage).current, "127.0.0.1", address)
+        app = server.guarded_app(store, Watch(path, wage).current, "127.0.0.1", url or address)
         running = uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="off", ws="none"))
         thread = threading.Thread(target=running.run, args=([listener],))
         with store.transaction() as project:

@@ -62,6 +62,11 @@ def test_several_columns_are_shown_only_on_request(write):
     )
 
 
+def test_a_column_of_labels_is_not_taken_for_the_text(write):
+    write("a.csv", "id,label\n1,x\n2,y\n")
+    assert "--text-column" in refusal(annotate.new, "p.db", "a.csv", labels="x,y")
+
+
 def test_empty_lines_keep_their_numbers(write):
     made = annotate.new("p.db", write("a.txt", ["one", "", "three", ""]), labels="x,y")
     shown()
@@ -142,6 +147,7 @@ def test_test_questions_are_read_for_each_task(write, options, name, gold, expec
         (None, {"labels": "x,y", "annotators": "owner"}, "taken"),
         (None, {"labels": "x,y", "gold": [{"id": "77", "label": "x"}]}, "no item has the id"),
         (None, {"labels": "x,y", "gold": [{"text": "t", "label": "z"}]}, "item 1: 'z' is not in"),
+        (None, {"labels": "x,y", "gold": [{"text": "", "label": "x"}]}, "has no text"),
         ({"p": TEXTS, "q": TEXTS[1:]}, {}, "39 items but"),
         ({"p": TEXTS, "q": TEXTS}, {"differing": True}, "never differ"),
         ({"p": TEXTS, "q": TEXTS}, {"labels": "x,y"}, "no use"),

@@ -1,4 +1,5 @@
 import json
+import os
 import sqlite3
 import threading
 import time
@@ -113,6 +114,14 @@ def test_foreign_requests_are_refused(client, site, headers, status):
     assert client.post(site.links["a"] + "next", json={}, headers=headers).status_code == status
 
 
+@pytest.mark.parametrize("host", ["label.example.org", "127.0.0.1"])
+def test_a_proxys_address_is_served_once_named(client, site, host):
+    headers = {"Host": host, "Origin": "https://label.example.org"}
+    assert client.post(site.links["a"] + "next", json={}, headers=headers).is_client_error
+    with serving(site.path, url="https://label.example.org/study") as proxied:
+        assert client.post(proxied.links["a"] + "next", json={}, headers=headers).is_success
+
+
 def test_a_link_can_be_followed_from_an_email(client, site):
     headers = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
     reply = client.get(site.links["a"], headers=headers)
@@ -180,6 +189,16 @@ def test_guidelines_are_markdown_without_html_scripts_or_images():
 def test_a_busy_port_is_explained(cli, site):
     refused = cli("annotate", "serve", site.path, "--port", site.port)
     assert refused.status == 2 and "cannot listen" in refused.err
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows ends a process without telling it")
+def test_a_stopped_server_leaves_one_file(client, tmp_path):
+    annotate.new(tmp_path / "p.db", ["t"], labels="x,y", annotators="a")
+    with command_serving(tmp_path / "p.db") as (process, links):
+        client.post(links["a"] + "submit", json=submission(client, links["a"], "x"))
+        process.terminate()
+        assert process.wait() == 0
+    assert os.listdir(tmp_path) == ["p.db"]
 
 
 def test_killing_the_server_under_load_loses_no_acknowledged_judgement(tmp_path):

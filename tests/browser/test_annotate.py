@@ -190,3 +190,40 @@ def test_spans_are_adjudicated_from_an_annotators_answer(page):
         assert page.locator(".opinion .differs").count() == 2
         press(page, "Shift+Digit1 End 1 Enter")
     assert read_project("p.db").adjudicated == {"1": {(0, 3, "PER"), (8, 10, "PER")}}
+
+
+def test_labels_to_agreement_adjudication_and_gold(page, cli):
+    annotate.new("p.db", list("pqrst"), labels="x,y", per_item=2, annotators=["a", "b"])
+    with serving("p.db") as site:
+        for name, keys in (("a", "1 1 2 2 1"), ("b", "1 1 2 2 2")):
+            visit(page, site.links[name])
+            press(page, keys)
+        page.goto(site.links["owner"])
+        # Five of each label, and one item of five split: 1 - (2/10) / (50/90).
+        assert page.inner_text(".card:has-text('alpha') .figure") == "0.64"
+        page.get_by_text("Open").click()
+        settle(page)
+        assert page.locator(".opinion .chip").all_inner_texts() == ["x", "y"]
+        press(page, "1 u Shift+Digit2")
+        assert page.inner_text("h1") == "Every disagreement is settled"
+    assert [record["label"] for record in exported(final=True)] == list("xxyyy")
+    assert [record["label"] for record in exported()] == list("xxxxyyyyxy")
+    alpha = cli("agree", "out.jsonl", "--json").json["coefficients"][0]
+    assert alpha["value"] == pytest.approx(0.64)
+
+
+def test_the_manual_goes_from_outputs_to_a_verdict(page, cli):
+    shutil.copytree(ROOT / "examples/judging", "examples/judging")
+    manual = (ROOT / "docs/annotate.md").read_text("utf-8").replace("\\\n", "")
+    new, serve, rank = (line.split() for line in re.findall("^nofluke (.*)", manual, re.M)[:3])
+    assert cli(*new).status == 0
+    better = (ROOT / "examples/judging/new.txt").read_text("utf-8").splitlines()
+    with command_serving(serve[-1]) as (_, links):
+        for name in ("annotator-1", "annotator-2"):
+            visit(page, links[name])
+            for _ in better:
+                left, right = page.locator(".output .text").all_inner_texts()
+                press(page, "2" if left == right else "1" if left in better else "3")
+        result = cli(*rank, "--json").json
+    (difference,) = result["differences"]
+    assert (difference["b"], difference["verdict"]) in (("new", "better"), ("old", "worse"))

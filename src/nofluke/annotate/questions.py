@@ -99,6 +99,8 @@ def _with_own_texts(
     for row, (name, content) in enumerate(
         zip(texts.names(), contents_of(texts, settings.task), strict=True)
     ):
+        if not (with_outputs or content["text"].strip()):
+            raise InputError(f"{table.place(row)}: the test question has no text", "Give it one.")
         if twin := by_content.pop(repr(content), None):
             questions.append(twin)
             continue

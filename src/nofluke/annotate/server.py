@@ -2,7 +2,9 @@
 
 import contextlib
 import os
+import signal
 import socket
+import threading
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
@@ -48,5 +50,10 @@ def run(app: Guard, listener: socket.socket) -> None:
     config = uvicorn.Config(
         app, access_log=False, log_level="warning", lifespan="off", ws="none", server_header=False
     )
-    with contextlib.suppress(KeyboardInterrupt):
+    with contextlib.ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            # Stop as for Ctrl+C, so that the project is closed and is one file again.
+            before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+            stack.callback(signal.signal, signal.SIGTERM, before)
+        stack.enter_context(contextlib.suppress(KeyboardInterrupt))
         uvicorn.Server(config).run([listener])

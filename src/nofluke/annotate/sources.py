@@ -58,7 +58,7 @@ def _text_column(table: Table, key: str | None, with_outputs: bool) -> str | Non
     if found := table.matching(known):
         return found[0]
     rest = [name for name in table.columns if name != key]
-    if len(rest) > 1:
+    if len(rest) > 1 or table.matching(names.GOLD + names.EITHER):
         rest = [name for name in rest if is_prose(table.columns[name])]
     return rest[0] if len(rest) == 1 else None
 

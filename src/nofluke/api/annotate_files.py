@@ -14,7 +14,7 @@ from nofluke.annotate.store import Project, changing
 from nofluke.core.errors import InputError, check_choice
 from nofluke.core.files import write_whole
 from nofluke.core.notices import Notice, counted
-from nofluke.formats.project import StrPath, is_project, snapshot
+from nofluke.formats.project import StrPath, is_project, selection_notices, snapshot
 
 _FORMATS = ("jsonl", "csv", "conll")
 # Such as `+`, `-1` and `-LRB-`, which call nothing in a spreadsheet.
@@ -118,6 +118,7 @@ def export(
     noun = "final answer" if final else "judgement"
     if not records:
         raise InputError(f"{project} has no {noun}s yet", *(n.message for n in notices))
+    notices += selection_notices(opened.settings.differing)
     if format == "csv":
         text, found = _to_csv(records)
         notices += found

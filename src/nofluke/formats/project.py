@@ -8,7 +8,7 @@ import json
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -131,6 +131,16 @@ def _about_items(db: sqlite3.Connection, task: str) -> dict[str, dict[str, Any]]
     return about
 
 
+def selection_notices(differing: Sequence[int] | None) -> list[Notice]:
+    if differing is None:
+        return []
+    message = (
+        f"The items come from the {differing[0]:,} of {differing[1]:,} where the systems differ. "
+        "Figures from them hold for those, not for the whole test set."
+    )
+    return [Notice("differing-items", message)]
+
+
 def judgements_in(db: sqlite3.Connection, source: str, *, extra: bool = False) -> Judgements:
     settings = json.loads(db.execute("SELECT settings FROM project").fetchone()[0])
     task = settings["task"]
@@ -150,7 +160,7 @@ def judgements_in(db: sqlite3.Connection, source: str, *, extra: bool = False) -
         value = _value(task, answer, systems, bool(flipped))
         system = systems[0] if len(systems) == 1 else None
         judgements.append(Judgement(name, annotator, value, seconds, system))
-    notices = []
+    notices = selection_notices(settings["differing"])
     if left_out:
         message = (
             f"Agreement and rankings use the first {counted(settings['per_item'], 'judgement')} "
@@ -165,13 +175,6 @@ def judgements_in(db: sqlite3.Connection, source: str, *, extra: bool = False) -
             "`nofluke annotate export --final` applies them."
         )
         notices.append(Notice("adjudications-unused", message))
-    if settings["differing"] is not None:
-        differing, total = settings["differing"]
-        message = (
-            f"The items come from the {differing:,} of {total:,} where the systems differ. "
-            "The figures hold for those, not for the whole test set."
-        )
-        notices.append(Notice("differing-items", message))
     return Judgements.of(
         KINDS[task],
         judgements,

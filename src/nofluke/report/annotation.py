@@ -5,6 +5,7 @@ from dataclasses import asdict
 from nofluke.annotate.progress import Annotation, Annotator
 from nofluke.core.defaults import ALPHA
 from nofluke.core.notices import counted, quoted
+from nofluke.report.agreement import coefficient_name
 from nofluke.report.document import Block, Document, Grid, Paragraph, warnings_of
 from nofluke.report.numbers import Scale, level
 
@@ -86,7 +87,7 @@ def lay_out(result: Annotation) -> Document:
     if result.coefficients:
         scale = Scale()
         rows = [
-            [c.name, scale.plain(c.value), scale.between(c.low, c.high)]
+            [coefficient_name(c.name), scale.plain(c.value), scale.between(c.low, c.high)]
             for c in result.coefficients
         ]
         caption = "Agreement between annotators, without test questions."
