@@ -11,19 +11,16 @@ _RESAMPLES = 1_000
 
 def translation_report(scratch):
     folder = DATA / "mt" / "wmt22-en-de"
-    source, files = folder / "source.en", []
-    # compare-mt splits words only at single ASCII spaces, so both sides get files spaced that way.
-    for name in ("ref.de", "systems/ms-translator.de", "systems/wmt-best.de"):
-        lines = (folder / name).read_text("utf-8").removesuffix("\n").split("\n")
-        files.append(scratch / name.removeprefix("systems/"))
-        files[-1].write_text("".join(" ".join(line.split()) + "\n" for line in lines), "utf-8")
-    options = ["-m", "bleu(tokenize=none)", "--resamples", _RESAMPLES, "--source", source]
+    files = [folder / "ref.de", folder / "systems/ms-translator.de", folder / "systems/gpt-4.de"]
+    source = folder / "source.en"
+    options = ["-m", "bleu", "--resamples", _RESAMPLES, "--source", source]
     ours = process(NOFLUKE, "compare", *files, *options, "-o", scratch / "report.html", repeats=3)
-    scores = f"score_type=bleu,bootstrap={_RESAMPLES},prob_thresh=0.05"
+    # The faster of compare-mt's two BLEUs, and the standard one.
+    scores = f"score_type=sacrebleu,bootstrap={_RESAMPLES},prob_thresh=0.05"
     peer = ["--src_file", source, "--compare_scores", scores, "--output_directory", scratch / "mt"]
     theirs = process(BIN / "compare-mt", *files, *peer)
     exact = json.loads(process(NOFLUKE, "score", *files, *options[:2], "--json").output)
-    printed = re.search(r"^BLEU\s+(\S+)\s+(\S+)", theirs.output, re.MULTILINE).groups()
+    printed = re.search(r"^SacreBleuScorer\s+(\S+)\s+(\S+)", theirs.output, re.MULTILINE).groups()
     for score, value in zip(exact["scores"], printed, strict=True):
         agree(score["value"], float(value), 1e-4)
     work = f"HTML report on 2 WMT22 systems, BLEU, {_RESAMPLES:,} resamples (process)"
