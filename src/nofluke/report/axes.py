@@ -9,6 +9,7 @@ from nofluke.report.charts import Forest, Histogram, Line, Lines
 
 _MARGIN = 0.04
 _TICKS = 5
+_DOTS_A_PERCENT = 3
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,8 @@ def stretches(line: Line, x: Axis, y: Axis, *, band: bool = False) -> Iterator[l
             placed = [[x.at(a), *(round(100 - y.at(b), 2) for b in bs)] for a, *bs in run]
             outline = [p[:2] for p in placed] + [p[::2] for p in reversed(placed) if band]
             # A curve over many thresholds has more points than a screen can tell apart.
-            yield [next(same) for _, same in groupby(outline, lambda p: [round(v, 1) for v in p])]
+            apart = groupby(outline, lambda point: [round(_DOTS_A_PERCENT * v) for v in point])
+            yield [next(same) for _, same in apart]
 
 
 def mark_rows(marks: Sequence[tuple[float, str]], axis: Axis) -> list[tuple[float, str, int]]:

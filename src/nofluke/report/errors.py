@@ -45,20 +45,26 @@ def _sections(view: View, analysis: Diagnosis) -> dict[str, Sequence[Block]]:
     }
 
 
-def lay_out(result: Errors) -> Document:
-    view = View(result)
-    blocks = [*verdict(view), *score_blocks(view)]
+def _brief(view: View, *, marked: bool = False) -> list[Block]:
+    result = view.result
+    blocks = [*verdict(view), *score_blocks(view, marked=marked)]
     for title, own in _sections(view, result.analysis).items() if result.analysis else ():
         blocks += under(title, own)
-    blocks += [
+    return [
+        *blocks,
         Paragraph("Notes", "heading"),
         Paragraph("Long tables show their first rows. The HTML and JSON forms hold more.", "note"),
         *closing(view, Paragraph(method_line(result), "method")),
     ]
+
+
+def lay_out(result: Errors) -> Document:
+    view = View(result)
     return Document(
         "Error analysis",
-        blocks,
+        _brief(view),
         records(result),
-        lambda: page(view, verdict(view, apart=True), errors_first=True),
+        page=lambda: page(view, verdict(view, apart=True), errors_first=True),
+        paper=lambda: _brief(view, marked=True),
         methods=methods_paragraph(view),
     )

@@ -62,7 +62,7 @@ def to_csv(document: Document) -> str:
     records = list(document.records)
     fields = list({key: None for record in records for key in record})
     writer = csv.writer(out, lineterminator="\r\n")
-    writer.writerow(fields)
+    writer.writerow(map(_spreadsheet_safe, fields))
     writer.writerows([_spreadsheet_safe(r.get(key)) for key in fields] for r in records)
     return out.getvalue()
 

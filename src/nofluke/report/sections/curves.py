@@ -12,7 +12,12 @@ _MOST_SYSTEMS, _MOST_CLASSES = 6, 20
 _KINDS = {
     "precision-recall": ("recall", "precision", "Precision and recall at each threshold", ""),
     "roc": ("false positive rate", "true positive rate", "ROC curve", "chance"),
-    "reliability": ("stated probability", "observed share", "Reliability", "calibrated"),
+    "reliability": (
+        "stated probability",
+        "observed share",
+        "How often a stated probability comes true",
+        "calibrated",
+    ),
     "interpolated-precision-recall": ("recall", "precision", "Interpolated precision", ""),
 }
 

@@ -118,7 +118,7 @@ def adjusted_grids(view: View) -> Iterator[Grid]:
         rows = [
             [
                 f"{d.b} - {d.a}",
-                "equal" if d.at is None else f"{d.at:g}",
+                "equal" if d.at is None else f"{d.at:{',.0f' if abs(d.at) >= 1000 else '.4g'}}",
                 *difference_cells(d, view.scale(metric)),
             ]
             for d in differences

@@ -13,11 +13,11 @@ _SHORT = 16
 
 
 def answer_text(answer: Answer | None, text: str | None) -> str:
-    """An answer in words; where it is marks on the item's text, those stretches."""
-    if answer is None or answer.text is not None:
-        return (answer and answer.text) or ""
-    marks = (mark for mark in answer.marks if mark.state != "missed")
-    return "; ".join(f"{(text or '')[m.start : m.end]} [{m.label}]" for m in marks) or "(none)"
+    # Imported late, as a comparison with no analysis never needs it.
+    from nofluke.analysis.items import in_words
+
+    unmarked = answer is not None and answer.text is None and text is not None
+    return in_words(answer, text) or "(none)" * unmarked
 
 
 def _highlighted(answer: Answer, text: str) -> str:

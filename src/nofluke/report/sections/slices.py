@@ -133,6 +133,9 @@ class Slicing:
         ]
         if not self.pairs or (len(self.systems) > 2 and not self.automatic):
             blocks += self.score_grids(brief=bool(self.pairs))
+            if self.pairs and len(self.systems) > MOST_SYSTEMS_IN_PAIRS:
+                note = f"These are the {MOST_SYSTEMS_IN_PAIRS} best; HTML, JSON and CSV hold all."
+                blocks.append(Paragraph(note, "note"))
         return [*blocks, *map(self.pair_grid, self.pairs[:1]), *self.note()]
 
     def _detail(self, part: Slice) -> str:

@@ -23,7 +23,9 @@ function cellTable(matrix, shown, { shares, hide }, linked) {
     const [gold, output, count, share] = cell;
     const [value, box] = [valueOf(cell), cellsOf[place.get(gold)][place.get(output)]];
     // The square root keeps small cells visible beside a large one.
-    box.style.setProperty("--heat", largest && Math.sqrt(Math.abs(value ?? 0) / largest).toFixed(2));
+    // Few distinct styles let the browser share them between cells.
+    const heat = largest && Math.ceil(20 * Math.sqrt(Math.abs(value ?? 0) / largest)) / 20;
+    box.setAttribute("style", `--heat:${heat}`);
     box.className = count < 0 ? "filled below" : "filled";
     box.textContent = dense ? (count < 0 ? "−" : "") : value === null ? "n/a" : written(value, shares ? 1 : 0);
     box.tabIndex = -1;
