@@ -1,0 +1,57 @@
+from pathlib import Path
+
+import pytest
+from support import ROOT, exactly, refusal
+
+import nofluke
+
+EXAMPLES = ROOT / "examples/judgements"
+COMMANDS = [
+    ("agree", "round2.csv"),
+    ("aggregate", "round2.csv"),
+    ("rank", "ratings.csv"),
+    ("rank", "preferences.csv"),
+    ("budget", "round2.csv"),
+    ("correlate", "metrics.csv"),
+    ("judge", "judged.csv"),
+]
+
+
+@pytest.mark.parametrize(("command", "file"), COMMANDS)
+def test_each_result_prints_saves_and_loads(cli, write, command, file):
+    text = (EXAMPLES / file).read_text()
+    for name in ("neutral", "new", "learned"):
+        text = text.replace(name, "<img src=x>")
+    outputs = [part for kind in ("json", "html", "md", "tex", "csv") for part in ("-o", f"out.{kind}")]
+    ran = cli(command, write(file, text), *outputs, *["--resamples", 100] * (command == "correlate"))
+    assert ran.status == 0
+    assert max(map(len, ran.out.splitlines())) <= 80
+    assert str(nofluke.load("out.json")) + "\n" == ran.out
+    page = Path("out.html").read_text()
+    assert "<svg" in page
+    assert "<img src=x>" not in page
+
+
+@pytest.mark.parametrize("command", dict(COMMANDS))
+def test_bad_input_exits_with_2(cli, write, command):
+    for content in ("", "item,annotator,label\n", "item,annotator,label\n1,a,\n"):
+        ran = cli(command, write("bad.csv", content))
+        assert (ran.status, "bad.csv" in ran.err, "Traceback" in ran.err) == (2, True, False)
+
+
+def test_compare_takes_judgements_as_its_ceiling(write):
+    from nofluke.api.compare import read_inputs
+    from nofluke.api.human import annotator_outputs
+
+    gold = write("gold.csv", ["id,label", "a,x", "b,y", "c,x", "d,y"])
+    data, _ = read_inputs(gold, gold, None, None, (), None, {})
+    long = write("long.csv", ["item,worker,label", "d,p,y", "a,p,y", "a,q,x", "b,q,y", "gone,q,x"])
+    wide = write("wide.csv", ["rater1,rater2", "y,x", ",y", "x,x", "y,"])
+    assert annotator_outputs(long, data) == {"p": {3: "y", 0: "y"}, "q": {0: "x", 1: "y"}}
+    assert annotator_outputs(wide, data)["rater2"] == {0: "x", 1: "y", 2: "x"}
+    assert annotator_outputs(gold, data) is None
+    assert annotator_outputs(["x", "y", "x", "x"], data) is None
+    short = write("short.csv", ["rater1,rater2", "y,x", "x,x"])
+    assert "2 items and no ids" in refusal(annotator_outputs, short, data)
+    result = nofluke.compare(gold, {"s": list("xxxx")}, human=long, metrics="accuracy")
+    assert exactly(0.5) in [s.value for s in result.scores if s.role == "ceiling"]
