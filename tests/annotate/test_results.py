@@ -65,6 +65,35 @@ def test_accuracy_on_test_questions_has_wilsons_interval(cli):
     assert "62% of 8" in cli("annotate", "status", "p.db").out
 
 
+def test_the_time_and_cost_left_include_test_questions(project, cli):
+    (a,) = project("a", 41, gold=GOLD, test_every=11)
+    assert annotate.status("p.db", wage=20).hours_left is None
+    with changing("p.db") as opened:
+        opened.run("UPDATE people SET tests = 1")
+    a.answer("x")
+    with changing("p.db") as opened:
+        opened.run("UPDATE assignments SET seconds = 90 WHERE state = 'done'")
+    status = annotate.status("p.db", wage=20)
+    # 40 items and 4 questions, at 90 seconds each.
+    assert (status.hours_left, status.cost_left) == exactly((1.1, 22))
+    printed = cli("annotate", "status", "p.db", "--wage", 20).out
+    assert "1.1 hours of work, and cost 22.00" in printed
+
+
+def test_rank_counts_neither_test_questions_nor_extra_judgements():
+    systems = {"old": [f"poor {n}" for n in range(20)], "new": ["fine"] * 20}
+    gold = [{"text": "known", "a": "poor", "b": "fine", "label": "b"}]
+    annotate.new("p.db", list(range(20)), systems, per_item=2, max_per_item=3, gold=gold)
+
+    def split(item):
+        return prefer("poor" if item["text"] in ("0", "1", "2", "3", "4") else "fine")(item)
+
+    judge("p.db", a=prefer("fine"), b=split, c=prefer("poor"))
+    assert annotate.status("p.db").n_judgements == 45
+    rates = {s.system: s.win_rate.value for s in nofluke.rank("p.db").scores}
+    assert rates == exactly({"new": 35 / 40, "old": 5 / 40})
+
+
 def test_final_labels_are_gold_that_compare_reads():
     annotate.new("p.db", list("pqrs"), labels="-1,1", per_item=2, gold=[{"id": 4, "label": 1}])
     judge("p.db", a=lambda _: "-1", b=lambda item: "-1" if item["text"] == "p" else "1")

@@ -1,9 +1,12 @@
 """The annotation app, driven by keyboard. Every answer is scripted."""
 
 import json
+import re
+import shutil
 
 import pytest
-from annotating import judge, serving
+from annotating import command_serving, judge, serving
+from support import ROOT
 
 from nofluke import annotate
 from nofluke.formats.project import read_project

@@ -1,11 +1,14 @@
 """A project's agreement and its annotators' records, as `agree` and `aggregate` measure them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from nofluke.agreement.aggregation import Worker
 from nofluke.agreement.agree import agreement
+from nofluke.agreement.budget import Costs, plan_for
 from nofluke.agreement.merge import merge
+from nofluke.agreement.pilot import Pilot
 from nofluke.agreement.result import Coefficient
 from nofluke.agreement.subjects import by_subject
 from nofluke.agreement.workers import Limits, assess
@@ -19,6 +22,7 @@ from nofluke.core.notices import Notice
 
 # Of `agree`'s warnings, those about the figures that a status shows.
 _CAVEATS = ("few-units", "skewed-classes", "rare-class")
+_SIDE = re.compile("'left'|'right'")
 
 
 @dataclass(frozen=True)
@@ -64,10 +68,26 @@ def quality_of(judgements: Judgements, settings: Settings) -> Quality:
     notices += [notice for notice in found.warnings if notice.code in _CAVEATS]
     if first.value is None:
         notices += [n for n in found.warnings if n.code == "undefined-coefficient"][:1]
+    if settings.task == "pairs":
+        # There the labels stand for systems, not for the sides that annotators saw.
+        notices = [
+            replace(n, message=_SIDE.sub("a win for one system", n.message)) for n in notices
+        ]
     return Quality(found.level, (first, *raw), workers, tuple(notices))
 
 
 def work_left(
     project: Project, wanted: int, seconds: float | None, wage: float | None
 ) -> tuple[float | None, float | None]:
-    return None, None
+    """The hours and the pay for the judgements still wanted, with the test questions among them."""
+    unseen = project.row(
+        "SELECT total(? - tests) FROM people WHERE token IS NOT NULL "
+        "AND standing IN ('qualifying', 'active')",
+        len(project.tests),
+    )[0]
+    tests = min(wanted / (project.settings.test_every - 1), unseen)
+    costs = Costs(seconds, wage, test_share=tests / (wanted + tests or 1))
+    # Each judgement is planned on its own, so agreement plays no part.
+    unused = Pilot(Coefficient(name="none", value=1.0, low=None, high=None))
+    plan = plan_for(unused, 1, wanted, costs)
+    return plan.hours, plan.cost
