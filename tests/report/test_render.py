@@ -90,3 +90,12 @@ def test_what_cannot_be_rendered_says_so(tmp_path):
 def test_an_image_keeps_text_as_text_and_repeats_exactly(chart):
     image = to_image(chart, "svg")
     assert AWKWARD in svg_texts(image) and image == to_image(chart, "svg")
+
+
+def test_a_plans_verdict_stands_under_the_headline(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "examples/tickets", tmp_path / "data"))
+    cli("plan", "gold.csv", "-m", "accuracy", "--baseline", "words", "--margin", "0.01")
+    done = cli("compare", "gold.csv", "words.csv", "chars.csv", "--final", "-o", "r.html")
+    assert done.out.split("\n\n")[1].startswith("The plan is met")
+    page = (tmp_path / "data/r.html").read_text("utf-8")
+    assert page.index("</h1>") < page.index("The plan is met") < page.index("<h2>")
