@@ -124,7 +124,7 @@ class Rows:
 
     def blocks(self) -> Iterator[Floats]:
         """The distinct rows, dense, a bounded number at a time."""
-        step = max(1, limits.BLOCK_CELLS // self.width)
+        step = max(1, limits.BLOCK_CELLS // max(self.width, 1))
         for start in range(0, self.distinct.shape[0], step):
             yield dense(self.distinct[start : start + step])
 

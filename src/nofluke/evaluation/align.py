@@ -1,5 +1,6 @@
 """Putting each system's items in gold's order: by id where both have ids, else by position."""
 
+import re
 from array import array
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,6 +11,7 @@ import numpy as np
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, counted, listed, quoted
 from nofluke.core.packed import Packed
+from nofluke.evaluation.checks import blank_items
 from nofluke.evaluation.options import Reading
 from nofluke.formats import table as names
 from nofluke.formats.cells import as_keys, is_scalar, spell
@@ -17,6 +19,7 @@ from nofluke.formats.items import Items
 from nofluke.formats.table import fold
 
 MISSING_HINT = "To score missing items as wrong, pass --missing wrong."
+_POINT_ZERO = re.compile(r"(?<=\d)\.0+$")
 _DRIFT_ITEMS = 200_000
 
 Aligned = tuple[Items, list[Items], list[Notice]]
@@ -45,6 +48,22 @@ def unique_ids(items: Items) -> list[str] | None:
     return items.ids()
 
 
+def _in_gold_spelling(gold: Items, output: Items) -> Items | None:
+    """pandas turns the id 7 into 7.0. As with labels, the two are one only where none is shared."""
+    plain = {_POINT_ZERO.sub("", key): key for key in gold.keys}
+    ids = [plain.get(_POINT_ZERO.sub("", key), key) for key in output.keys]
+    if len(plain) < len(gold) or output.keys == ids or output.rows is not None:
+        return None
+    ours, its = next(pair for pair in zip(ids, output.keys, strict=True) if pair[0] != pair[1])
+    message = (
+        f"{output.source} spells every id differently from {gold.source}. Ids such as "
+        f"{quoted(its)} and {quoted(ours)} were read as one."
+    )
+    columns = {**output.table.columns, str(output.id_column): ids}
+    notices = [*output.table.notices, Notice("ids-merged", message)]
+    return replace(output, table=replace(output.table, columns=columns, notices=notices))
+
+
 def _join(gold: Items, output: Items, lenient: bool) -> Items:
     _check_ids(gold)
     if output.keys == gold.keys:
@@ -54,6 +73,8 @@ def _join(gold: Items, output: Items, lenient: bool) -> Items:
     if len(item) and ("" in output.keys or np.bincount(item).max() > 1):
         _check_ids(output)
     known = item < len(gold)
+    if not known.any() and (respelled := _in_gold_spelling(gold, output)):
+        return _join(gold, respelled, lenient)
     rows = np.full(len(gold), -1, np.int64)
     rows[item[known]] = np.flatnonzero(known)
     extra, missing = (
@@ -92,6 +113,22 @@ def _drift_point(longer: Sequence[Any], shorter: Sequence[Any]) -> int | None:
     return point if after[point] > 3 * np.sqrt((gain[point:] ** 2).sum()) else None
 
 
+def _starts_with_zero(items: Items) -> bool:
+    table = items.table
+    lone = len(table.columns) == 1 and not table.named and (table.lines or [1])[0] == 1
+    return lone and table.format in ("csv", "tsv", "lines", "xlsx") and items.values[0] == "0"
+
+
+def _could_be_pandas_headers(sides: Sequence[Items]) -> list[Notice]:
+    if not all(side.table.format != "lines" and _starts_with_zero(side) for side in sides):
+        return []
+    message = (
+        "Every file starts with 0, which was scored as an item. If it is the header that pandas "
+        "gives a column with no name, write a name such as label in its place."
+    )
+    return [Notice("header-assumed", message)]
+
+
 def _by_position(gold: Items, output: Items, lenient: bool) -> Items:
     if len(output) == len(gold):
         return output
@@ -107,6 +144,10 @@ def _by_position(gold: Items, output: Items, lenient: bool) -> Items:
         advice[0] += " Was an empty output dropped?" if shorter is output else ""
     elif shorter is gold:
         advice.append(f"The first extra one is at {output.place(len(gold))}.")
+    if len(longer) == len(shorter) + 1 and _starts_with_zero(longer):
+        advice.append(f"{longer.source} starts with 0. If that is pandas' header, remove it.")
+    elif len(longer.table.columns) == 1 and (blank := blank_items(longer.values)):
+        advice.append(f"The empty line at {longer.place(blank[0] - 1)} counts as an item.")
     if gold.table.format != output.table.format:
         advice.append(f"They were read as {output.table.format} and {gold.table.format}.")
     raise InputError(
@@ -216,9 +257,10 @@ def align(
             f"{gold.place(gold.values.index(None))}: gold has no value",
             "Give the item its gold answer, or remove it from every file.",
         )
-    aligned, notices = [], []
+    aligned, notices = [], _could_be_pandas_headers([gold, *outputs])
     for output in outputs:
         output = line_up(gold, output, lenient)
+        notices += output.table.notices
         if count := output.values.count(None):
             absent = [i for i, value in enumerate(output.values) if value is None]
             which = (

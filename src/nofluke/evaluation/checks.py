@@ -34,6 +34,17 @@ def empty_outputs(outputs: Sequence[Items], scored_as: str) -> list[Notice]:
     return notices
 
 
+def differing_forms(gold: Items, outputs: Sequence[Items]) -> str:
+    """A sentence on a file that writes accents otherwise than gold does, or nothing."""
+    for output in outputs:
+        if {gold.table.unicode_form, output.table.unicode_form} == {"NFC", "NFD"}:
+            return (
+                f"{output.source} and {gold.source} are in different Unicode forms (NFC and NFD), "
+                "so letters that look alike do not match. Normalise both to NFC."
+            )
+    return ""
+
+
 def copies(gold: Items | None, outputs: Mapping[str, Items]) -> list[Notice]:
     """Systems that equal gold or each other, which is more often a slip than a result."""
     notices = []

@@ -7,7 +7,7 @@ from typing import Any
 from nofluke.core.errors import InputError, check_choice
 from nofluke.core.notices import Notice, listed
 from nofluke.evaluation.align import line_up
-from nofluke.evaluation.checks import copies
+from nofluke.evaluation.checks import copies, differing_forms
 from nofluke.evaluation.options import Reading
 from nofluke.evaluation.task import Fit, Shaped, Task
 from nofluke.evaluation.tasks import TASKS
@@ -116,11 +116,20 @@ def build_dataset(
     notices = [n for side in (gold, *references, *outputs.values()) for n in side.table.notices]
     gold, *given = map(group_token_rows, [gold, *outputs.values()])
     task = _choose_task(gold, given, reading.task, metrics)
-    gold, sides, found = task.align(gold, given, reading)
+    forms = differing_forms(gold, given)
+    try:
+        gold, sides, found = task.align(gold, given, reading)
+        further = [line_up(gold, stream) for stream in references]
+        truth = _with_references(gold, further, task) if further else gold
+        shaped = task.shape(truth, sides, reading)
+    except InputError as error:
+        if not forms:
+            raise
+        raise InputError(str(error), forms) from None
     named = dict(zip(outputs, sides, strict=True))
     found += copies(None if task.name == "scores" else gold, named)
-    if references:
-        gold = _with_references(gold, [line_up(gold, stream) for stream in references], task)
-    shaped = task.shape(gold, sides, reading)
+    # The other tasks look at their own texts and labels more closely.
+    if forms and task.name in ("rankings", "trees", "dependencies"):
+        found.append(Notice("unicode-form", forms))
     everything = dict.fromkeys([*notices, *found, *shaped.notices])
-    return Dataset(task.name, gold, named, shaped, list(everything))
+    return Dataset(task.name, truth, named, shaped, list(everything))

@@ -11,10 +11,10 @@ from nofluke.formats.format import Format, Match
 from nofluke.formats.source import Source
 from nofluke.formats.table import Table
 
-_LEAF = r"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)"
+_LEAF = r"\(\s*+([^\s()]++)\s++([^\s()]++)\s*+\)"
 # A tag with its word, an opening bracket with its label, a closing bracket, or a stray word.
 _PIECE = re.compile(rf"{_LEAF}|(\(\s*[^\s()]*)|(\))|([^\s()]+)", re.ASCII)
-_TREE_START = re.compile(rf"\s*\(\s*[^\s()]*\s*(\(\s*[^\s()]*\s*)*{_LEAF}\s*[()]")
+_TREE_START = re.compile(rf"\s*+(\(\s*+[^\s()]*+\s*+)+{_LEAF}\s*[()]")
 
 
 def looks_like_tree(text: object) -> bool:

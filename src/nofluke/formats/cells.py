@@ -3,6 +3,7 @@
 import ast
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -14,11 +15,12 @@ from nofluke.core.errors import InputError
 from nofluke.core.notices import quoted
 from nofluke.core.packed import Column, Packed
 
-_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
+_NUMBER = re.compile(r"[-+−]?(\d++[.,]?\d*+|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _OUTCOMES = dict.fromkeys(("true", "yes", "pass", "passed", "correct"), 1.0)
 _OUTCOMES |= dict.fromkeys(("false", "no", "fail", "failed", "incorrect", "wrong"), 0.0)
 _CONTAINERS = (list, tuple, dict, set, frozenset)
+_TRUTH_VALUES = {"true": "1", "false": "0"}
 _BLOCK = 100_000
 _ABSENT = ("", "na", "n/a", "#n/a", "nan", "none", "null")
 
@@ -88,6 +90,15 @@ def to_number(cell: Any) -> float | None:
         value = float(text.replace(",", ".").replace("−", "-"))
         return value if math.isfinite(value) else None
     return math.nan if text in _ABSENT else _OUTCOMES.get(text)
+
+
+def loosely(label: str) -> str:
+    """What labels that are near-twins have in common."""
+    folded = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).strip("\"'")
+    folded = folded.removesuffix(".")
+    if looks_numeric(folded) and (len(folded) < 16 or not folded.isdigit()):
+        return spell(to_number(folded))
+    return _TRUTH_VALUES.get(folded, folded)
 
 
 def _has_underscore(cells: Sequence[Any]) -> bool:

@@ -23,6 +23,7 @@ from nofluke.formats.table import Table, is_heading
 _SEPARATORS = "\t;,|"
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _KEYED_LABEL = re.compile(r"[\w-]*\d[\w-]*,[^\W\d][\w-]*")
+_WORD_LABEL = re.compile(r"[^\W\d][\w -]*")
 _DECLARED = re.compile(r"sep=(.)\n")
 
 csv.field_size_limit(2**31 - 1)
@@ -182,7 +183,7 @@ def _has_header(source: Source, separators: str) -> bool:
         width, share = _usual_width(rows)
         if share > 0.6 and any(_is_header(r) and len(r) == width for r in rows[:MAX_TITLE_ROWS]):
             # Only a title may stand above a header; a later row that looks like one is data.
-            return _is_header(rows[0]) or len(rows[0]) < width
+            return _is_header(rows[0]) or len(rows[0]) < width or not any(rows[0][1:])
     return False
 
 
@@ -191,6 +192,13 @@ def _sniff_csv(source: Source) -> Match:
         len(source.head) > 1
         and is_heading(source.head[0])
         and source.head[0] not in source.head[1:]
+    )
+    # pandas heads a column that has no name with 0.
+    labels = source.head[1:]
+    lone_heading |= (
+        source.head[0] == "0"
+        and 0 < len(set(labels)) <= len(labels) / 2
+        and all(map(_WORD_LABEL.fullmatch, labels))
     )
     if source.suffix == ".csv" or lone_heading or _has_header(source, ";,|"):
         return Match.CERTAIN

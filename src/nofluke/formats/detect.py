@@ -61,6 +61,7 @@ FORMATS: list[Format] = [
 ]
 _BY_NAME = {format.name: format for format in FORMATS}
 _LOG_READERS = {inspect_ai.INSPECT: inspect_ai.read_log, lm_eval.LM_EVAL: lm_eval.read_log}
+_STRUCTURED_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl")
 _ENTRY_POINTS = "nofluke.formats"
 # Looking for plug-ins takes time, so these extensions are never theirs.
 _OWN_SUFFIXES = ("", "txt", "csv", "tsv", "json", "jsonl", "conll", "conllu", "parquet", "xlsx")
@@ -72,6 +73,12 @@ def _choose(source: Source, asked: str | None, like: str | None) -> Format:
             return format
     if not source.text or (source.text.isspace() and not like):
         raise empty_file(source.name)
+    if source.suffix in _STRUCTURED_SUFFIXES and source.text.startswith("```"):
+        raise source.error(
+            1,
+            "the data stand inside a Markdown code fence",
+            "Remove the lines that start with ```.",
+        )
     if asked is not None and not _BY_NAME[asked].binary:
         return _BY_NAME[asked]
     ranks: dict[Format, tuple[Match, bool]] = {}
@@ -138,8 +145,10 @@ def read_table(value: Any, name: str, format: str | None = None, like: str | Non
         )
     else:
         source = Source.open(value)
-        table = _choose(source, format, like).read(source)
-        table = replace(table, notices=[*source.notices, *table.notices])
+        chosen = _choose(source, format, like)
+        table = chosen.read(source)
+        form = None if chosen.binary else source.unicode_form
+        table = replace(table, notices=[*source.notices, *table.notices], unicode_form=form)
     if not len(table):
         raise InputError(f"{table.source} has no items", "Give it one for each test item.")
     return table

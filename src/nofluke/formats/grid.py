@@ -57,15 +57,27 @@ def _stands_apart(rows: Sequence[Sequence[str]]) -> bool:
     return evidence
 
 
+def _is_counted_off(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row is 0, 1, 2 above words, as pandas heads columns that have no names."""
+    first, *rest = rows[:_SAMPLE_ROWS]
+    if list(first) != list(map(str, range(len(first)))) or not rest:
+        return False
+    return any(not any(looks_numeric(row[i]) for row in rest) for i in range(len(first)))
+
+
 def _title_rows(rows: Sequence[Sequence[str]]) -> int:
     """How many rows stand above the header: they hold one cell, or fewer than the header."""
+    # A row of group names may stand above the columns' own.
+    second_names = len(rows) > 2 and sum(map(is_heading, rows[1])) > 1 and _is_named(rows[1:])
+    if second_names and not names_columns(rows[0]):
+        return 1
     width = max(map(_filled, rows[: 3 * MAX_TITLE_ROWS]))
     for number, row in enumerate(rows[:MAX_TITLE_ROWS]):
         full = _filled(row) > max(map(_filled, rows[:number]), default=0) or width == 1
         if (
             number
             and full
-            and (width > 1 or not _filled(rows[number - 1]))
+            and (width > 1 or "".join(rows[number - 1]).strip()[:2] in ("", "# "))
             and (
                 (_is_named(rows[number:]) and row not in rows[:number])
                 or (width > 1 and _stands_apart(rows[number:]))
@@ -135,8 +147,12 @@ def table_from_rows(
     opening = _cells(source, (rows, lines), width, top, row_word)
     # pandas leaves the heading of its index empty.
     indexed = width > 1 and first[0] == "" and all(row[0] for row in rows[1:_SAMPLE_ROWS])
+    counted_off = _is_counted_off(rows)
     named = (
-        (names_columns(first) if width > 1 else _is_named(rows)) or indexed or _stands_apart(rows)
+        (names_columns(first) if width > 1 else _is_named(rows))
+        or indexed
+        or counted_off
+        or _stands_apart(rows)
     )
     parts: list[list[Sequence[str]]] = [[column[named:]] for column in opening]
     lines, further = lines[named:], array("I")
@@ -145,7 +161,13 @@ def table_from_rows(
         for part, column in zip(parts, _cells(source, batch, width, top, row_word), strict=True):
             part.append(Packed.of(column))
     cells = [stacked(parts.pop(0)) for _ in range(width)]
-    if named:
+    if counted_off:
+        message = (
+            f"{source}: the first row ({quoted(', '.join(first))}) was read as pandas' header."
+        )
+        notices.append(Notice("header-assumed", message))
+        columns, named = numbered(cells), False
+    elif named:
         if not names_columns(first) and not all(map(looks_numeric, cells[-1][:20])):
             message = f"{source}: the first row ({quoted(', '.join(first))}) was read as a header."
             notices.append(Notice("header-assumed", message))

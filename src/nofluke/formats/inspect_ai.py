@@ -2,16 +2,16 @@
 
 import io
 import sys
-import zlib
 from typing import Any
 
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, counted, quoted
-from nofluke.formats.cells import is_scalar, to_number
+from nofluke.formats.cells import is_scalar, spell, to_number
 from nofluke.formats.format import Format, Match
 from nofluke.formats.logs import Log, log_table
 from nofluke.formats.records import parse_json
 from nofluke.formats.source import Source
+from nofluke.formats.unpack import DAMAGED_ARCHIVE, check_archive
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _REDUCERS = ("mean", "median", "max", "min")
@@ -29,6 +29,7 @@ def _from_archive(source: Source) -> dict[str, Any]:
 
     try:
         archive = zipfile.ZipFile(io.BytesIO(source.data))
+        check_archive(source.name, archive)
         # A sample that was retried is written again under its name, and the last one counts.
         members = dict.fromkeys(archive.namelist())
 
@@ -41,14 +42,9 @@ def _from_archive(source: Source) -> dict[str, Any]:
             (name for name in members if name.startswith("samples/") and name.endswith(".json")),
         )
         return header | {"samples": [{key: sample.get(key) for key in _KEPT} for sample in samples]}
-    except (
-        zipfile.BadZipFile,
-        ZstdError,
-        zlib.error,
-        EOFError,
-        UnicodeError,
-        NotImplementedError,
-    ) as error:
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, ZstdError, *DAMAGED_ARCHIVE) as error:
         raise InputError(
             f"{source.name} is a damaged archive ({error})", "Copy it again."
         ) from None
@@ -80,7 +76,7 @@ def _read_log(source: Source) -> Log:
         _from_archive(source) if source.data.startswith(b"PK") else parse_json(source, source.text)
     )
     spec, samples = whole["eval"], whole.get("samples") or []
-    log = Log(source.name, "inspect", spec.get("model"), spec["task"])
+    log = Log(source.name, "inspect", spell(spec.get("model")) or None, spell(spec["task"]))
     scores = [_scores(source, sample) for sample in samples]
     metrics = list({name: None for by_name in scores for name in by_name})
     if not metrics:
@@ -124,7 +120,7 @@ def _read_log(source: Source) -> Log:
 def read_log(source: Source) -> Log:
     try:
         return _read_log(source)
-    except (KeyError, TypeError, AttributeError) as error:
+    except (LookupError, TypeError, AttributeError) as error:
         raise InputError(
             f"{source.name} is not laid out as an Inspect log is ({type(error).__name__}: {error})",
             "Give the file as Inspect wrote it.",
@@ -135,17 +131,11 @@ def _sniff(source: Source) -> Match:
     data = source.data
     if data.startswith(b"PK\x03\x04"):
         return Match.CERTAIN if b"_journal/" in data or b"header.json" in data else Match.NO
-    start = data[:4000]
-    is_log = (
-        start.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{")
-        and b'"eval"' in start
-        and b'"task"' in start
-    )
-    return (
-        Match.CERTAIN
-        if is_log and (b'"status"' in start or b'"version"' in start) and b'"samples"' in data
-        else Match.NO
-    )
+    # Leaving out zeros finds the keys in UTF-16 too, without decoding what may be no text.
+    start = data[:8000].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \r\n")[:4000]
+    is_log = start.startswith(b"{") and b'"eval"' in start and b'"task"' in start
+    is_log = is_log and (b'"status"' in start or b'"version"' in start)
+    return Match.CERTAIN if is_log and '"samples"' in source.text else Match.NO
 
 
 INSPECT = Format(

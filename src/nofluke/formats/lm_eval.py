@@ -6,6 +6,7 @@ from typing import Any
 
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, listed
+from nofluke.formats.cells import spell
 from nofluke.formats.format import Format, Match
 from nofluke.formats.logs import Log, log_table
 from nofluke.formats.records import first_value, parse_json, parse_json_lines
@@ -24,22 +25,25 @@ _NOT_METRICS = (
 )
 
 
+def _object(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
 def _results_beside(path: str, stamp: str) -> dict[str, Any]:
     """The run's summary, which names the model and each metric's direction."""
     summary = Path(path).with_name(f"results_{stamp}.json")
     if not summary.is_file():
         return {}
     source = Source.open(summary)
-    results = parse_json(source, source.text)
-    return results if isinstance(results, dict) else {}
+    return _object(parse_json(source, source.text))
 
 
 def read_log(source: Source) -> Log:
     named = _FILE_NAME.fullmatch(plain_name(source.name).stem)
     task = named[1] if named else plain_name(source.name).stem
     results = _results_beside(source.name, named[2]) if named else {}
-    directions = (results.get("higher_is_better") or {}).get(task) or {}
-    log = Log(source.name, "lm-eval", results.get("model_name"), task)
+    directions = _object(_object(results.get("higher_is_better")).get(task))
+    log = Log(source.name, "lm-eval", spell(results.get("model_name")) or None, task)
     not_means: dict[str, None] = {}
     for sample, line in zip(*parse_json_lines(source), strict=True):
         if not isinstance(sample, dict) or "doc_id" not in sample:
@@ -49,7 +53,7 @@ def read_log(source: Source) -> Log:
         metrics = sample.get("metrics")
         if not isinstance(metrics, list):
             metrics = [key for key in sample if key not in _NOT_METRICS and "hash" not in key]
-        document = sample.get("doc") if isinstance(sample.get("doc"), dict) else {}
+        document = _object(sample.get("doc"))
         for metric in map(str, metrics):
             value = sample.get(metric)
             # The harness logs a log-likelihood under `perplexity`, and pairs for corpus metrics.
@@ -67,9 +71,7 @@ def read_log(source: Source) -> Log:
                 "score": value,
                 "input": sample.get("doc_hash"),
             }
-            log.records.append(
-                record | {f"doc.{key}": cell for key, cell in (document or {}).items()}
-            )
+            log.records.append(record | {f"doc.{key}": cell for key, cell in document.items()})
     if not log.records:
         raise InputError(
             f"{source.name} has no metric that is a mean over samples: {listed(not_means)}"

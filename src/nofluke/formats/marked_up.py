@@ -8,7 +8,9 @@ from nofluke.formats.source import Source
 from nofluke.formats.table import Table
 
 _SGML = re.compile(
-    r'<doc\b[^>]*\bdocid="([^"]*)"|<seg\b[^>]*\bid="?([^\s">]+)[^>]*>(.*?)</seg>', re.I | re.S
+    r'<doc\b[^<>]*\bdocid="([^"]*)"'
+    r'|<seg\b[^<>]*\bid="?([^\s"<>]++)[^<>]*+>((?:(?!<seg\b).)*?)(</seg>|(?=<seg\b)|\Z)',
+    re.I | re.S,
 )
 _LABEL = "__label__"
 
@@ -16,7 +18,11 @@ _LABEL = "__label__"
 def _read_sgml(source: Source) -> Table:
     columns: dict[str, list[Any]] = {"id": [], "docid": [], "text": []}
     document = ""
-    for opened, segment, text in _SGML.findall(source.text):
+    for match in _SGML.finditer(source.text):
+        opened, segment, text, closing = match.groups()
+        if segment and not closing:
+            line = source.text.count("\n", 0, match.start()) + 1
+            raise source.error(line, "this <seg> is never closed", "End it with </seg>.")
         document = opened or document
         if segment:
             for name, cell in zip(

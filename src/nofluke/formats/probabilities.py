@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from nofluke.core.arrays import encode
+from nofluke.core.errors import InputError
+from nofluke.core.notices import quoted
 from nofluke.formats import table as names
-from nofluke.formats.cells import are_scalars, looks_numeric, spell, to_numbers
+from nofluke.formats.cells import are_scalars, looks_numeric, loosely, spell, to_numbers
 from nofluke.formats.items import Items, id_column
 from nofluke.formats.table import Table
 
@@ -20,7 +22,19 @@ _COLUMN = "probabilities"
 
 
 def _is_numeric(cells: Sequence[Any]) -> bool:
-    return all(map(looks_numeric, cells[:50]))
+    """A stray word among numbers is a fault to report when the column is read."""
+    return sum(map(looks_numeric, cells[:50])) > 0.8 * len(cells[:50])
+
+
+def _check_spellings(table: Table, labels: set[str], found: dict[str, str]) -> None:
+    loose = {loosely(label): column for label, column in found.items()}
+    if all(loosely(label) in loose for label in labels):
+        stray = min(labels - found.keys())
+        raise InputError(
+            f"gold's label {quoted(stray)} differs in spelling from the column "
+            f"{loose[loosely(stray)]!r} of {table.source}",
+            "Spell each class one way, in gold and in the columns' names.",
+        )
 
 
 def _class_columns(table: Table, labels: set[str], key: str | None) -> dict[str, str]:
@@ -49,6 +63,8 @@ def _class_columns(table: Table, labels: set[str], key: str | None) -> dict[str,
                 if prefix or abs(first_row.sum() - 1) < 0.02
                 else {c: found[c] for c in labels}
             )
+        if prefix and len(found) > 1:
+            _check_spellings(table, labels, found)
     return {}
 
 
@@ -57,7 +73,7 @@ def probability_items(table: Table, gold: Items, asked_id: str | None) -> Items 
     if len(table.columns) < 2 or table.tasks or not are_scalars(gold.values):
         return None
     labels = set(map(spell, encode(gold.values)[1])) - {""}
-    if not 2 <= len(labels) <= len(table.columns):
+    if not 2 <= len(labels) <= 2 * len(table.columns):
         return None
     if not table.named:
         header = [spell(cells[0]).strip() for cells in table.columns.values()]
@@ -75,7 +91,8 @@ def probability_items(table: Table, gold: Items, asked_id: str | None) -> Items 
         fractions = all(
             _is_numeric(c) and any("." in str(x) for x in c[:50]) for c in table.columns.values()
         )
-        found = {name: name for name in table.columns} if fractions else {}
+        fits = fractions and len(labels) <= len(table.columns)
+        found = {name: name for name in table.columns} if fits else {}
     if not found:
         return None
     rows = np.column_stack(

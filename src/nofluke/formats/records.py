@@ -40,6 +40,16 @@ def is_too_deep(text: str) -> bool:
     return _depth(_STRING.sub("", text)) > most
 
 
+def _likely_cause(text: str, at: int) -> str:
+    if text.startswith(("//", "/*", "#"), at):
+        return "JSON has no comments."
+    if text.startswith(("'", "None", "True", "False"), at):
+        return "This looks like Python's own printing. Write it with json.dumps."
+    if re.search(r",\s*[]}]", text[max(0, at - 200) : at + 200]):
+        return "JSON allows no comma after the last item."
+    return ""
+
+
 def parse_json(source: Source, text: str, line: int = 1, *, unique_keys: bool = False) -> Any:
     def refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         record = dict(pairs)
@@ -58,6 +68,7 @@ def parse_json(source: Source, text: str, line: int = 1, *, unique_keys: bool = 
         raise source.error(
             line + error.lineno - 1,
             f"not valid JSON at column {error.colno}: {error.msg.lower()}",
+            _likely_cause(text, error.pos),
             f"Mend the text near {quoted(text[max(0, error.pos - 20) : error.pos + 20])}.",
             "If each line is one plain item, pass --format lines.",
         ) from None

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from unicodedata import is_normalized
 
 from nofluke.core import limits
 from nofluke.core.errors import InputError, nearest
@@ -40,6 +41,14 @@ def plain_name(path: str) -> Path:
 
 def empty_file(name: str) -> InputError:
     return InputError(f"{name} is empty", "Check that the step which writes it has finished.")
+
+
+def _with_plain_line_ends(text: str) -> str:
+    if "\n" not in text:
+        return text.replace("\r", "\n")
+    # Python's csv module writes CR CR LF on Windows, unless it is told not to.
+    doubled = "\r\r\n" in text and text.count("\r\r\n") == text.count("\r\n")
+    return text.replace("\r\r\n" if doubled else "\r\n", "\n")
 
 
 def split_lines(text: str) -> list[str]:
@@ -83,7 +92,7 @@ class Source:
         if "\x00" in text or len(_CONTROL.findall(sample)) > 0.05 * len(sample) + 1:
             raise self._binary()
         if "\r" in text:
-            text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
+            text = _with_plain_line_ends(text)
         if not (self.suffix == ".json" or _JSON_START.match(text)):
             self.check_line_lengths(text)
         return text
@@ -95,6 +104,14 @@ class Source:
         # Only plain UTF-8 decodes to a text that encodes to the file again.
         same = not self.notices and self._encoding() == "utf-8" and b"\r" not in self.data
         return self.data if same else to_bytes(text)
+
+    @property
+    def unicode_form(self) -> str | None:
+        """NFC or NFD, where the start of the text has accents that show which."""
+        start = "".join(self.head)
+        if not is_normalized("NFC", start):
+            return "NFD"
+        return None if is_normalized("NFD", start) else "NFC"
 
     def check_line_lengths(self, text: str) -> None:
         start, longest = 0, limits.LINE_LENGTH.value

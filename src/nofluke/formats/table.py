@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from nofluke.core.errors import InputError, nearest
@@ -103,6 +104,8 @@ class Table:
     notices: Sequence[Notice] = ()
     # What else the format knows, for the task that reads it.
     facts: Mapping[str, Any] = field(default_factory=dict)
+    # NFC or NFD, for a text file whose accents show it.
+    unicode_form: str | None = None
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
@@ -113,8 +116,14 @@ class Table:
 
     def matching(self, names: Iterable[str]) -> list[str]:
         """The columns with one of these folded names, in the order of the names."""
-        folded = [(fold(column), column) for column in self.columns] if self.named else []
-        return [column for name in names for key, column in folded if key == name]
+        return [column for name in names for column in self._by_folded_name.get(name, ())]
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for column in self.columns if self.named else ():
+            found.setdefault(fold(column), []).append(column)
+        return found
 
     def find(self, name: str) -> str | None:
         """The column with this name, in any spelling, or at this position from 1."""

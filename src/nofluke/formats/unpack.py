@@ -11,6 +11,8 @@ from nofluke.core import limits
 from nofluke.core.errors import InputError
 
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
+# What `zipfile` raises for a damaged or encrypted archive, besides its own error.
+DAMAGED_ARCHIVE = (zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
 
 _COMPRESSIONS = {
     "gzip": re.compile(rb"\x1f\x8b"),

@@ -9,6 +9,7 @@ import numpy as np
 
 from nofluke.core.arrays import Floats, Ints, divide, lengths_of
 from nofluke.core.errors import InputError
+from nofluke.core.notices import Notice, counted
 from nofluke.core.rows import Rows
 from nofluke.core.shapes import Texts
 from nofluke.metrics.metric import FROM_ZERO, UNIT_RANGE, Scorer, Statistics, ratio
@@ -74,6 +75,16 @@ def _details(totals: Floats) -> dict[str, float]:
     return {**dict(zip(names, totals, strict=True)), "hits": totals[1] - totals[2] - totals[3]}
 
 
+def _no_break_spaces(gold: Texts, outputs: Sequence[Texts]) -> list[Notice]:
+    pairs = (pair for output in outputs for pair in zip(gold.texts, output.texts, strict=True))
+    unlike = sum(("\xa0" in ours) != ("\xa0" in its) for ours, its in pairs)
+    message = (
+        f"In {counted(unlike, 'output')}, only one of gold and the system has no-break spaces. "
+        "They do not match plain spaces, as in jiwer."
+    )
+    return [Notice("look-alike-marks", message)] if unlike else []
+
+
 def _error_rate(
     gold: Texts,
     outputs: Sequence[Texts],
@@ -91,6 +102,7 @@ def _error_rate(
         raise InputError("an error rate takes one reference for each item", "Leave the others out.")
     by_word = split in ("whitespace", "space")
     notices = unsplit_words(gold, "A word error rate", "cer") if by_word else []
+    notices += _no_break_spaces(gold, outputs) if split != "whitespace" else []
     return Scorer(
         Statistics(_statistics, (split, lowercase)), score, notices=notices, details=_details
     )

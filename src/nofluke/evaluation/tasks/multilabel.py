@@ -116,6 +116,8 @@ def _shape(gold: Items, outputs: Sequence[Items], reading: Reading) -> Shaped:
         list(map(chain.from_iterable, lists)),
         lambda side, _: sides[side].source,
     )
+    if not classes:
+        raise InputError(f"{gold.source} has no labels at all", "Is it the right file?")
     truth, *answers = (
         LabelSets(Ragged(codes, offsets_of(lengths_of(side))), classes)
         for codes, side in zip(coded, lists, strict=True)

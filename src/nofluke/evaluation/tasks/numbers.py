@@ -12,6 +12,9 @@ from nofluke.evaluation.tasks.cells import holds_answers
 from nofluke.formats.cells import looks_numeric, to_number, to_numbers
 from nofluke.formats.items import Items
 
+# The skew of squared errors takes their sixth power, which must not overflow.
+_LARGEST = 1e40
+
 
 def _numbers(items: Items) -> set[float] | None:
     sample = items.sample()
@@ -55,6 +58,11 @@ def _column(items: Items) -> Numbers:
             f"{items.place(int(np.isnan(values).argmax()))}: item "
             f"{np.isnan(values).argmax() + 1:,} has no number",
             "No number is simply wrong, so give a prediction such as the training mean.",
+        )
+    if abs(values[largest := int(abs(values).argmax())]) > _LARGEST:
+        raise InputError(
+            f"{items.place(largest)}: {values[largest]:g} is too large to score",
+            "Did the model diverge? Otherwise give the numbers in a larger unit.",
         )
     return Numbers(values)
 

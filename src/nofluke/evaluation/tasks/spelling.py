@@ -9,19 +9,14 @@ import numpy as np
 from nofluke.core import limits
 from nofluke.core.arrays import Ints, encode
 from nofluke.core.errors import InputError
-from nofluke.core.notices import Notice, counted, listed, quoted
-from nofluke.formats.cells import looks_numeric, spell, to_number
-
-_TRUTH_VALUES = {"true": "1", "false": "0"}
+from nofluke.core.notices import Notice, counted, listed
+from nofluke.formats.cells import loosely, spell
 
 
-def _loosely(label: str) -> str:
-    """What near-twins have in common."""
-    folded = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).strip("\"'")
-    folded = folded.removesuffix(".")
-    if looks_numeric(folded) and (len(folded) < 16 or not folded.isdigit()):
-        return spell(to_number(folded))
-    return _TRUTH_VALUES.get(folded, folded)
+def _alike(labels: Sequence[str]) -> str:
+    """Labels for a message, with a word on those that would print the same."""
+    one_form = len({unicodedata.normalize("NFC", label) for label in labels}) == len(labels)
+    return listed(labels) + ("" if one_form else " (Unicode forms NFC and NFD)")
 
 
 def _respell(
@@ -30,10 +25,10 @@ def _respell(
     known = set(gold)
     twins: dict[str, list[str]] = {}
     for label in gold:
-        twins.setdefault(_loosely(label), []).append(label)
+        twins.setdefault(loosely(label), []).append(label)
     strangers = [label for label in labels if label not in known and label not in neutral]
-    near = {s: twins[_loosely(s)][0] for s in strangers if len(twins.get(_loosely(s), ())) == 1}
-    pairs = listed((f"{quoted(ours)} and {quoted(its)}" for ours, its in near.items()), quote=False)
+    near = {s: twins[loosely(s)][0] for s in strangers if len(twins.get(loosely(s), ())) == 1}
+    pairs = listed(map(_alike, near.items()), quote=False)
     notices = []
     if strangers and not (set(labels) - neutral) & known:
         if near:
@@ -98,8 +93,8 @@ def code_labels(
     notices = []
     groups: dict[str, list[str]] = {}
     for label in gold:
-        groups.setdefault(_loosely(label), []).append(label)
-    if alike := [listed(group) for group in groups.values() if len(group) > 1]:
+        groups.setdefault(loosely(label), []).append(label)
+    if alike := [_alike(group) for group in groups.values() if len(group) > 1]:
         message = f"Gold has labels that differ only in spelling: {'; '.join(alike[:3])}."
         notices.append(Notice("similar-labels", f"{message} They count as different labels."))
     for number in range(1, len(streams)):

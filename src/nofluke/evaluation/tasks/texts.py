@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import filterfalse, repeat, zip_longest
+from itertools import compress, count, filterfalse, repeat, zip_longest
+from operator import contains
 from typing import NamedTuple
 
 from nofluke.core.errors import InputError
@@ -108,11 +109,14 @@ class _Look(NamedTuple):
     texts: list[str]
     composed: bool
     spaced_stops: int
+    # The items with a curly apostrophe.
+    curly: frozenset[int]
 
     @classmethod
     def at(cls, texts: list[str]) -> "_Look":
         composed = all(unicodedata.is_normalized("NFC", t) for t in filterfalse(str.isascii, texts))
-        return cls(texts, composed, sum(map(str.endswith, texts, repeat(" ."))))
+        curly = frozenset(compress(count(), map(contains, texts, repeat("’"))))
+        return cls(texts, composed, sum(map(str.endswith, texts, repeat(" ."))), curly)
 
 
 def _compare_looks(gold: _Look, output: _Look, source: str) -> list[Notice]:
@@ -129,6 +133,16 @@ def _compare_looks(gold: _Look, output: _Look, source: str) -> list[Notice]:
             "scored as it is, as the reference scorers do; normalise both to NFC."
         )
         notices += [Notice("unicode-form", message)] if mixed else []
+    unlike = sum(
+        "'" in (output if item in gold.curly else gold).texts[item]
+        for item in gold.curly ^ output.curly
+    )
+    if unlike > len(gold.texts) / 50:
+        message = (
+            f"{source} and gold have different apostrophes (' and ’) in {counted(unlike, 'item')}. "
+            "They do not match, as in the reference scorers."
+        )
+        notices.append(Notice("look-alike-marks", message))
     ours, its = gold.spaced_stops, output.spaced_stops
     if abs(its - ours) > max(10, len(gold.texts) / 4):
         which = (
