@@ -43,6 +43,7 @@ def test_confusions_and_overlap_equal_scikit_learn():
     counts = [both.both_wrong, both.only_b, both.only_a, both.both_right]
     assert counts == confusion_matrix(a == gold, b == gold).ravel().tolist()
     assert analysis.n_suspects == ((a == b) & (a != gold)).sum()
+    assert {round(abs(m.effect) * 300, 9) for m in analysis.moves} == {1}
     assert all((b == gold)[m.item - 1] == (m.favours == "b") for m in analysis.moves)
 
 
@@ -87,7 +88,7 @@ def test_arc_errors_and_their_repairs(write):
 def test_a_class_or_a_slice_made_right():
     result = nofluke.errors(list("aabb"), list("baab"), by={"g": list("xyyy")})
     assert {fix.fixed: fix.value for fix in result.fixes} == dict.fromkeys(
-        ("class a", "class b", "g x", "g y"), 0.75
+        ("class a", "class b", "g: x", "g: y"), 0.75
     )
 
 

@@ -111,9 +111,9 @@ def agreed_errors(everyone: Sequence[Decisions]) -> Ints:
     own, theirs = added(first), list(map(added, others))
     shared = [number for row, number in own.items() if all(row in other for other in theirs)]
     found = np.append(np.flatnonzero(agreed), shared).astype(int)
-    # That all give no answer says less against gold than that all give the same one.
+    # That no system has an answer says little against gold.
     silent = np.array([name == NONE for name in first.labels])[first.output[found]]
-    return found[np.argsort(silent, kind="stable")]
+    return found[~silent]
 
 
 def answer_label(decisions: Decisions, number: int, content: Content, side: int) -> str:

@@ -152,6 +152,7 @@ class Analysis:
     def records(self) -> Iterator[dict[str, Any]]:
         """Every item, flat, for export."""
         focus, suspects = self.focus, set(self._suspects[1].tolist())
+        effects = {f"effect: {b} minus {a}": focus.gains(a, b) for a, b in focus.pairs}
         for position in range(focus.study.units.n_items):
             item = self.browser.item(position)
             record: dict[str, Any] = {"item": item.item, "id": item.id, "text": item.text}
@@ -159,7 +160,5 @@ class Analysis:
             for system, answer in zip(focus.systems, item.outputs, strict=True):
                 record[f"output: {system}"] = in_words(answer, item.text)
                 record[f"score: {system}"] = answer.score
-            for a, b in focus.pairs:
-                moved = focus.effects[b][position] - focus.effects[a][position]
-                record[f"effect: {b} minus {a}"] = float(moved)
+            record |= {name: float(own[position]) for name, own in effects.items()}
             yield record | {"group": item.group, "suspect": position in suspects}

@@ -1,8 +1,8 @@
 """Searching words and metadata for items on which a system does unusually badly.
 
-A finding must pass two tests, each corrected for the whole search. Shuffling the items is exact
-for independent items, however skewed their scores. A t test on each unit's sum holds where items
-share documents or differ in variance, which shuffling does not.
+A finding must pass two tests, each corrected for the whole search. A bound on the permutation
+test holds for independent items, however skewed their scores. A test on each unit's sum holds where
+items share documents or differ in variance, which the first does not.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,16 +13,15 @@ from typing import Any
 import numpy as np
 
 from nofluke.analysis.focus import Focus
-from nofluke.core import limits
 from nofluke.core.arrays import Floats, Ints, divide, encode
 from nofluke.core.result import defined
 from nofluke.core.rows import sparse
 from nofluke.evaluation.diagnosis import Discovery
 from nofluke.formats.cells import spell
-from nofluke.stats.distributions import special
+from nofluke.stats.distributions import SMALLEST_P, special
 
 _LEAST_UNITS, _MOST_FEATURES, _SHOWN = 10, 20_000, 8
-_DRAWS = 999
+_TILTS = np.geomspace(0.003, 30, 60)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,17 +81,19 @@ def _by_unit(features: Features, harm: Floats) -> Floats:
     return special().ndtr(-divide(inside.sum(axis=1), np.sqrt(np.maximum(variance, 0)), 0.0))
 
 
-def _by_shuffling(features: Features, harm: Floats, seed: int) -> tuple[Floats, Floats]:
-    """Each feature's standardised harm, and the p of so large a maximum over all features."""
-    sizes = features.members.sum(axis=1)
-    scale = np.sqrt(sizes * (1 - sizes / len(harm)))
-    observed, rng = features.members @ harm / scale, np.random.default_rng(seed)
-    block, largest = max(1, limits.BLOCK_CELLS // max(features.members.shape)), []
-    for start in range(0, _DRAWS, block):
-        shuffled = rng.permuted(np.tile(harm, (min(block, _DRAWS - start), 1)), axis=1)
-        largest.append((features.members @ shuffled.T / scale[:, None]).max(axis=0))
-    below = np.sort(np.concatenate(largest)).searchsorted(observed - 1e-9)
-    return observed, (_DRAWS - below + 1) / (_DRAWS + 1)
+def _by_chance_draw(features: Features, harm: Floats) -> Floats:
+    """Chernoff's bound on the chance that as many random items hold as much harm.
+
+    It holds without replacement too (Hoeffding 1963), for the items inside and for those outside.
+    """
+    sizes, held = features.members.sum(axis=1), features.members @ harm
+    values, counts = np.unique(harm, return_counts=True)
+    exponent = np.zeros(len(held))
+    for tilt in _TILTS:
+        for side, size in ((1, sizes), (-1, len(harm) - sizes)):
+            cumulant = special().logsumexp(side * tilt * values, b=counts / len(harm))
+            exponent = np.minimum(exponent, size * cumulant - tilt * held)
+    return np.exp(exponent)
 
 
 def _value(focus: Focus, system: str, against: str | None, items: Ints) -> float | None:
@@ -111,14 +112,15 @@ def discover(focus: Focus, features: Features) -> list[tuple[Discovery, Ints]]:
     for system, against in targets if features.names else ():
         harm = -focus.sign * (focus.effects[system] - (focus.effects[against] if against else 0))
         harm = (harm - harm.mean()) / (harm.std() if np.ptp(harm) > 1e-13 else np.inf)
-        p = _by_unit(features, harm) * len(features.names)
-        if p.min() * len(targets) > method.alpha:
+        corrected = len(features.names) * len(targets)
+        p = _by_unit(features, harm) * corrected
+        if p.min() > method.alpha:
             continue
-        strength, shuffled = _by_shuffling(features, harm, method.seed)
-        p = np.maximum(p, shuffled) * len(targets)
+        chance = _by_chance_draw(features, harm)
+        p = np.maximum(np.maximum(p, chance * corrected), SMALLEST_P)
         covered, shown = np.zeros(n, bool), 0
         for feature in sorted(
-            np.flatnonzero(p <= method.alpha).tolist(), key=lambda f: -strength[f]
+            np.flatnonzero(p <= method.alpha).tolist(), key=lambda f: (chance[f], p[f])
         ):
             items = features.items(feature)
             if shown == _SHOWN or harm[items[covered[items]]].sum() > harm[items].sum() / 2:

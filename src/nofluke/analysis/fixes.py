@@ -15,7 +15,7 @@ from nofluke.core.arrays import Ragged, offsets_of
 from nofluke.core.result import defined
 from nofluke.core.rows import Rows, dense
 from nofluke.core.shapes import UNALIGNED, Dependencies, Labels, Spans
-from nofluke.evaluation.ceilings import mixed
+from nofluke.evaluation.ceilings import mixed, on_one_side
 from nofluke.evaluation.comparison import Fix
 from nofluke.evaluation.inference import Inference
 from nofluke.stats.sample import Pair
@@ -110,7 +110,7 @@ def _fixed_rows(
         for by, part in parts:
             choice = np.zeros(len(perfect), int)
             choice[part.items] = 1
-            yield f"{by} {part.name}", [mixed([rows, perfect], choice) for rows in own]
+            yield f"{by}: {part.name}", [mixed([rows, perfect], choice) for rows in own]
 
 
 def fixes(focus: Focus, slicings: Sequence[Slicing]) -> list[Fix]:
@@ -130,8 +130,7 @@ def fixes(focus: Focus, slicings: Sequence[Slicing]) -> list[Fix]:
                     fixed=name,
                     value=defined(pair.b.value),
                     gain=defined(pair.delta),
-                    low=defined(interval.low),
-                    high=defined(interval.high),
+                    **on_one_side(pair.delta, defined(interval.low), defined(interval.high)),
                 )
             )
         found += sorted((fix for fix in own if fix.gain), key=lambda fix: -abs(fix.gain or 0))

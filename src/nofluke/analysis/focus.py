@@ -11,6 +11,7 @@ from nofluke.core.arrays import Floats
 from nofluke.core.limits import MOST_SYSTEMS_IN_PAIRS
 from nofluke.core.rows import Rows
 from nofluke.evaluation.baselines.baseline import Setting
+from nofluke.evaluation.ceilings import with_one_swapped
 from nofluke.evaluation.measure import Measured
 from nofluke.evaluation.study import Study
 
@@ -80,6 +81,12 @@ class Focus:
     @cached_property
     def effects(self) -> dict[str, Floats]:
         return {s: item_effects(self.by_item, self.by_item.rows[s][0]) for s in self.systems}
+
+    def gains(self, a: str, b: str) -> Floats:
+        """For each item, how much lower b's score would be with a's output there."""
+        own, other = (self.by_item.rows[name][0] for name in (b, a))
+        swapped = with_one_swapped(self.by_item, own, other)
+        return np.nan_to_num(self.by_item.scorer.score(own.total) - swapped, posinf=0, neginf=0)
 
     def runs(self, system: str) -> list[Any]:
         """The shape of each of a system's runs."""

@@ -76,14 +76,19 @@ def groups(focus: Focus) -> list[str]:
 
 def moves(focus: Focus, a: str, b: str) -> list[Move]:
     """The items that pulled hardest towards each system."""
-    effects, better = focus.effects[b] - focus.effects[a], _better(focus, a, b)
+    effects, texts = focus.gains(a, b), focus.setting.content.texts
     found = []
     for side, name in ((1, b), (-1, a)):
-        pull = np.where(better == side, side * focus.sign * effects, 0)
+        pull = side * focus.sign * effects
+        order = np.argsort(-pull, kind="stable")[: 20 * _MOVES].tolist()
+        # A text that the test set repeats is shown once.
+        distinct: dict[object, int] = {}
+        for item in order:
+            if pull[item] > 1e-12 * abs(effects).max():
+                distinct.setdefault(texts[item] if texts else item, item)
         found += [
-            Move(a=a, b=b, item=int(item) + 1, effect=float(effects[item]), favours=name)
-            for item in np.argsort(-pull, kind="stable")[:_MOVES]
-            if pull[item] > 0
+            Move(a=a, b=b, item=item + 1, effect=float(effects[item]), favours=name)
+            for item in list(distinct.values())[:_MOVES]
         ]
     return found
 

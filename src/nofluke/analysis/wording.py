@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from nofluke.evaluation.content import TOKEN
 from nofluke.evaluation.diagnosis import Breakdown, Count
 
 Sentences = list[list[str]]
-_ORDER, _NGRAMS = 4, 12
+_ORDER, _NGRAMS, _MOST_ITEMS = 4, 12, 20_000
 _SPACED = re.compile(r"\S+")
 _CASELESS = re.compile("rouge|meteor|ter$|exact_match|token_")
 _EDITS = {"replace": "substitutions", "delete": "deletions", "insert": "insertions"}
@@ -129,5 +130,8 @@ def _ngrams(focus: Focus, gold: Sentences, outputs: Sequence[Sentences]) -> list
 def for_texts(focus: Focus) -> list[Breakdown]:
     """Against the first reference."""
     sides = [focus.study.data.shaped.gold, *map(focus.output, focus.systems)]
-    gold, *outputs = (list(map(words_as_scored(focus), side.texts)) for side in sides)
-    return [*_ngrams(focus, gold, outputs), *_lengths(gold, outputs), *_edits(gold, outputs)]
+    step, split = -(-len(sides[0]) // _MOST_ITEMS), words_as_scored(focus)
+    gold, *outputs = (list(map(split, side.texts[::step])) for side in sides)
+    found = [*_ngrams(focus, gold, outputs), *_lengths(gold, outputs), *_edits(gold, outputs)]
+    sampled = f", in one item of every {step}" if step > 1 else ""
+    return [replace(one, title=one.title + sampled) for one in found]

@@ -57,7 +57,8 @@ def _automatic_slicings(focus: Focus, taken: Sequence[str]) -> list[Slicing]:
     for name, build in slicings.BUILT_IN.items():
         with suppress(slicings.Unavailable):
             found += [] if name in taken else [build(focus)]
-    return [slicing for slicing in found if len(slicing.parts) > 1]
+    # That every entity is unseen is worth seeing.
+    return [s for s in found if len(s.parts) > 1 or (s.by == "unseen" and s.parts and not s.whole)]
 
 
 def _metadata(focus: Focus) -> dict[str, Sequence[Any]]:
@@ -116,7 +117,7 @@ def _about_slices(result: Comparison) -> list[Notice]:
         flagged = (
             s for s in result.slices if getattr(s, flag) and not (s.automatic or s.name == "leaked")
         )
-        return listed((f"{s.by} {s.name}" for s in flagged), quote=False)
+        return listed((f"{s.by}: {s.name}" for s in flagged), quote=False)
 
     notices = []
     if flipped := names_of("reversed"):

@@ -23,6 +23,8 @@ def run_comparing(function: Callable[..., Any], arguments: dict[str, Any]) -> An
 
     def job(**options: Any) -> Any:
         result = function(**options)
-        return replace(result, command=typed) if result.analysis else result
+        return (
+            replace(result, command=typed) if arguments["outputs"] and result.analysis else result
+        )
 
     return run_on_files(job, arguments | paths)

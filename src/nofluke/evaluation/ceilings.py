@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from nofluke.core.arrays import Ints
+from nofluke.core import limits
+from nofluke.core.arrays import Floats, Ints
 from nofluke.core.notices import Notice, counted
 from nofluke.core.result import defined
 from nofluke.core.rows import Rows, dense, sparse
@@ -35,6 +36,8 @@ class Ceiling:
     # The items that it covers, if not all.
     items: Ints | None = None
     expected: bool = False
+    # The metric on which no system can be above it, by construction.
+    unbeatable_on: str | None = None
 
 
 def mixed(options: Sequence[Rows], choice: Ints) -> Rows:
@@ -52,35 +55,36 @@ def mixed(options: Sequence[Rows], choice: Ints) -> Rows:
     return Rows(stacked, index).take(np.arange(len(choice)))
 
 
+def with_one_swapped(measured: Measured, own: Rows, other: Rows) -> Floats:
+    """For each item, the corpus score with `other`'s row in place of its own."""
+    size = other.distinct.shape[0]
+    pairs, index = np.unique(own.index.astype(np.int64) * size + other.index, return_inverse=True)
+    changes = (
+        dense(other.distinct[part % size]) - dense(own.distinct[part // size])
+        for part in np.array_split(pairs, 1 + len(pairs) * own.width // limits.BLOCK_CELLS)
+    )
+    return np.concatenate([measured.scorer.score(own.total + c) for c in changes])[index]
+
+
 def best_for_each_item(measured: Measured, options: Sequence[Rows]) -> Ints:
     """Exact for a mean. Otherwise each round gives every item the output that would raise the
     corpus score most, starting from the best system, while that helps."""
-    sign = 1 if measured.higher_is_better else -1
 
-    def goodness(totals: Any) -> Any:
-        return np.nan_to_num(sign * measured.scorer.score(totals), nan=-math.inf)
+    def goodness(values: Any) -> Any:
+        return np.nan_to_num(values if measured.higher_is_better else -values, nan=-math.inf)
 
-    start = int(np.argmax([goodness(rows.total) for rows in options]))
+    def overall(rows: Rows) -> float:
+        return goodness(measured.scorer.score(rows.total))
+
+    start = int(np.argmax(list(map(overall, options))))
     choice, current = np.full(len(options[0]), start), options[start]
     for _ in range(_ROUNDS):
-        best, proposal = np.full(len(choice), goodness(current.total)), choice.copy()
+        best, proposal = np.full(len(choice), overall(current)), choice.copy()
         for number, rows in enumerate(options):
-            size = rows.distinct.shape[0]
-            pairs, index = np.unique(
-                current.index.astype(np.int64) * size + rows.index, return_inverse=True
-            )
-            steps = [
-                goodness(
-                    current.total
-                    - dense(current.distinct[part // size])
-                    + dense(rows.distinct[part % size])
-                )
-                for part in np.array_split(pairs, 1 + len(pairs) * rows.width // 2_000_000)
-            ]
-            value = np.concatenate(steps)[index]
+            value = goodness(with_one_swapped(measured, current, rows))
             proposal[value > best], best = number, np.maximum(best, value)
         candidate = mixed(options, proposal)
-        if goodness(candidate.total) <= goodness(current.total):
+        if overall(candidate) <= overall(current):
             break
         choice, current = proposal, candidate
     return choice
@@ -99,7 +103,7 @@ def best_of_systems(study: Study) -> list[Ceiling]:
         replace(m, rows={**m.rows, name: [mixed(options(m), choice)]}) for m in study.measured
     ]
     description = f"the best system for each {study.data.shaped.item}, by {guide.name}"
-    return [Ceiling(name, description, measured, tested=False)]
+    return [Ceiling(name, description, measured, tested=False, unbeatable_on=guide.name)]
 
 
 def share_of_gap(
@@ -128,9 +132,20 @@ def _samples(study: Study, ceiling: Ceiling) -> dict[Measured, dict[str, Any]]:
     return {m: study.samples_on(m, ceiling.items)[1] for m in ceiling.measured}
 
 
-def _untested(difference: Difference) -> Difference:
+def on_one_side(value: float | None, low: float | None, high: float | None) -> dict[str, Any]:
+    """An interval that stops at zero, for a difference whose sign is certain."""
+    if value is None or low is None or high is None or not value:
+        return {"low": low, "high": high}
+    return (
+        {"low": max(low, 0.0), "high": high} if value > 0 else {"low": low, "high": min(high, 0.0)}
+    )
+
+
+def _untested(gap: Difference, ceiling: Ceiling) -> Difference:
+    if gap.metric == ceiling.unbeatable_on:
+        gap = replace(gap, **on_one_side(gap.delta, gap.low, gap.high))
     return replace(
-        difference, p=None, p_adjusted=None, p_jackknife=None, test="none", verdict="inconclusive"
+        gap, p=None, p_adjusted=None, p_jackknife=None, test="none", verdict="inconclusive"
     )
 
 
@@ -144,6 +159,7 @@ def _headroom(
     if ceiling and ceiling.items is not None:
         floors = study.samples_on(first, ceiling.items)[1]
     rows, notices = [], []
+    most = 1 if ceiling and ceiling.unbeatable_on == first.name else math.inf
     for system in study.data.systems:
         above, below = (
             [d for d in differences if (d.b, d.metric) == (system, first.name)]
@@ -170,7 +186,7 @@ def _headroom(
                 below_ceiling=below[0].verdict == "worse" if ceiling and ceiling.tested else None,
                 share=defined(share[0]),
                 low=defined(share[1]),
-                high=defined(share[2]),
+                high=defined(min(share[2], most)),
             )
         )
     return rows, notices
@@ -193,7 +209,7 @@ def with_ceilings(study: Study, result: Comparison, ceilings: Sequence[Ceiling])
         pairs = [(name, system) for system in study.data.systems]
         swappable = ceiling.tested and not ceiling.expected
         found, _ = test_family(samples, pairs, study.aside, [] if swappable else [name])
-        gaps += found if ceiling.tested else map(_untested, found)
+        gaps += found if ceiling.tested else (_untested(gap, ceiling) for gap in found)
         size = None if items is None else len(items)
         yardsticks.append(
             Yardstick(name=name, role="ceiling", description=ceiling.description, n_items=size)
