@@ -60,8 +60,8 @@ def _size(result: Audit) -> Iterator[Paragraph]:
     if power.difference is not None and power.power is not None:
         enough = "large enough" if power.power >= power.target_power else "too small"
         text += (
-            f" The test set is {enough} for {100 * power.difference:g}: the power is "
-            f"{power.power:.0%}, and {power.target_power:.0%} needs {power.items_needed or 0:,}."
+            f" The test set is {enough} for a {100 * power.difference:g}-point difference: the "
+            f"power is {power.power:.0%}, and {power.target_power:.0%} needs {power.items_needed or 0:,}."
         )
     yield Paragraph(text)
 

@@ -103,7 +103,7 @@ def closing(result: Any, stages: Sequence[Stage | None], note: str = "") -> list
     seeds = (
         f"Scores are means over {len(origin.seeds)} seeds."
         if origin.seeds[1:]
-        else "One seed; set `seeds` to cover training randomness."
+        else "One seed; more would cover training randomness."
         if stages[0] and stages[0].name == "dev"
         else ""
     )
