@@ -34,7 +34,7 @@ VALUES = [
     "\ud800",
 ]
 VALUES += [[], {}, [[]], [None], [{}], ["x"], [0, 1], [[0, 1]], {"x": None}, {"x": [1]}, [1, "x"]]
-FORMAT_NAMES = [format.name for format in FORMATS]
+_SETTING = re.compile(rb"^\w+ = (.+)", re.MULTILINE)
 _PIECE = re.compile(rb"[\w\x80-\xff]+|.", re.DOTALL)
 
 
@@ -73,10 +73,14 @@ def _edit_value(value, choose):
     return copy.deepcopy(VALUES[choose(len(VALUES))])
 
 
-def _edit_json(data, choose):
-    """Valid JSON of the wrong shape, which edits of the text seldom give."""
+def _edit_structure(data, choose):
+    """Valid JSON or TOML of the wrong shape, which edits of the text seldom give."""
     with suppress(ValueError):
         return json.dumps(_edit_value(json.loads(data), choose)).encode()
+    if settings := list(_SETTING.finditer(data)):
+        start, end = settings[choose(len(settings))].span(1)
+        value = json.dumps(VALUES[choose(len(VALUES))]).lower().replace("infinity", "inf")
+        return data[:start] + value.replace(":", " =").encode() + data[end:]
     with suppress(ValueError):
         values = _edit_value([json.loads(line) for line in data.splitlines()], choose)
         return "\n".join(map(json.dumps, values if isinstance(values, list) else [values])).encode()
@@ -86,7 +90,9 @@ def _edit_json(data, choose):
 def damaged(data, choose):
     """`choose(n)` gives a number below n, from Hypothesis or from a fuzzer's bytes."""
     for _ in range(1 + choose(3)):
-        data = (_edit_pieces, _edit_json, _edit_lines, _edit_json)[choose(4)](data, choose)
+        data = (_edit_pieces, _edit_structure, _edit_lines, _edit_structure)[choose(4)](
+            data, choose
+        )
     return data
 
 
@@ -102,17 +108,21 @@ def result_or_refusal(job, *arguments, **options):
     return True
 
 
-def score_damaged(folder, name, choose):
-    """Damage gold, the system, or both alike."""
-    contents, sides = list(specimens()[name]), choose(3)
-    if sides == 2:
+def score_damaged(name, folder, choose):
+    """Damage gold, the system, or gold given as both. `choose=None` damages nothing."""
+    contents = list(specimens()[name])
+    if choose is None:
+        return result_or_refusal(scored, folder, name, contents)
+    if (side := choose(3)) == 2:
         contents = [damaged(contents[0], choose)] * 2
     else:
-        contents[sides] = damaged(contents[sides], choose)
+        contents[side] = damaged(contents[side], choose)
     return result_or_refusal(scored, folder, name, contents, missing=("error", "wrong")[choose(2)])
 
 
-def read_as_any_format(folder, name, choose):
-    path = folder / name
-    path.write_bytes(damaged(specimens()[name][choose(2)], choose))
-    return result_or_refusal(read_table, path, "gold", FORMAT_NAMES[choose(len(FORMAT_NAMES))])
+def read_as_any_format(folder, choose):
+    """Each reader is also given the other formats' files, as --format allows."""
+    choose, damage = (choose, damaged) if choose else (lambda _: 0, lambda data, _: data)
+    name = list(specimens())[choose(len(specimens()))]
+    (folder / name).write_bytes(damage(specimens()[name][choose(2)], choose))
+    return result_or_refusal(read_table, folder / name, "gold", FORMATS[choose(len(FORMATS))].name)

@@ -98,8 +98,8 @@ class Items:
 
 
 def is_prose(cells: Sequence[Any]) -> bool:
-    sample = cells[:_SAMPLE]
-    return sum(" " in str(cell).strip() for cell in sample) > len(sample) / 2 < len(set(sample))
+    sample = list(map(str, cells[:_SAMPLE]))
+    return sum(" " in cell.strip() for cell in sample) > len(sample) / 2 < len(set(sample))
 
 
 def _distinct(cells: Sequence[Any]) -> int:

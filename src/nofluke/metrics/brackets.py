@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, replace
+from unicodedata import normalize
 
 import numpy as np
 
@@ -78,12 +79,14 @@ def _check_words(evalb: Evalb, gold: Trees, output: Trees, skip: bool) -> list[N
     other_words = [i for i in mismatched if not evalb.same_text(*pairs[i])]
     if len(other_words) > _MOST_OTHER_WORDS * len(pairs):
         truth, test = pairs[other_words[0]]
+        forms = {normalize("NFC", " ".join(tree.words)) for tree in (truth, test)}
         raise InputError(
             f"{output.source}, sentence {other_words[0] + 1:,}: the words are not gold's",
             f"It has {quoted(' '.join(test.words), 70)}; gold has "
             f"{quoted(' '.join(truth.words), 70)}.",
             f"{len(other_words):,} of {len(pairs):,} sentences differ. Parse gold's "
             "words, in its order.",
+            "The files are in different Unicode forms (NFC and NFD)." if len(forms) == 1 else "",
         )
     if not rejected:
         return []

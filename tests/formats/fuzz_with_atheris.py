@@ -1,0 +1,35 @@
+"""A longer, coverage-guided run of the targets of test_fuzz.py.
+
+    uv run --with atheris python tests/formats/fuzz_with_atheris.py -max_total_time=600
+
+Further arguments that are names of targets choose among them; the rest go to libFuzzer.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import atheris
+
+sys.path[0] = str(Path(__file__).parents[1])
+with atheris.instrument_imports(include=["nofluke.formats", "nofluke.evaluation.tasks"]):
+    from formats.fuzz_targets import TARGETS
+
+
+def main():
+    targets = [TARGETS[name] for name in [a for a in sys.argv if a in TARGETS] or TARGETS]
+    with tempfile.TemporaryDirectory() as folder:
+
+        def run(data):
+            provider = atheris.FuzzedDataProvider(data)
+            target = provider.PickValueInList(targets)
+            target(Path(folder), lambda size: provider.ConsumeIntInRange(0, size - 1))
+
+        atheris.Setup(
+            [a for a in sys.argv if a not in TARGETS] + ["-len_control=0", "-max_len=64"], run
+        )
+        atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
