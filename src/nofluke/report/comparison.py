@@ -19,9 +19,12 @@ def verdict(view: View, *, apart: bool = False) -> list[Block]:
     result, scale = view.result, view.scale(view.first)
     answer = list(filter(None, [*headline(result, scale), baseline_sentence(result)]))
     first, *rest = filter(None, [answer[0], " ".join(answer[1:])] if apart else [" ".join(answer)])
-    blocks: list[Block] = [Paragraph(first, "headline")]
-    blocks += map(Paragraph, rest + further_sentences(result, scale))
-    return blocks + (standing_blocks(result.plan) if result.plan else [])
+    return [
+        Paragraph(first, "headline"),
+        *map(Paragraph, rest),
+        *(standing_blocks(result.plan) if result.plan else ()),
+        *map(Paragraph, further_sentences(result, scale)),
+    ]
 
 
 def score_blocks(view: View, *, marked: bool = False) -> Iterator[Block]:

@@ -76,7 +76,7 @@ class Fold:
 
 @dataclass(frozen=True)
 class Widget:
-    """A part that only HTML has: the template `NAME.html`, and any script `NAME.js`."""
+    """A part that only the HTML page has, drawn by the template `NAME.html`."""
 
     name: str
     data: Mapping[str, Any]

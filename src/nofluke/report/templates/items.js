@@ -76,7 +76,10 @@ function card(item, data, against) {
     }
     const isLabel = answer.text !== null && answer.cells.length === 1 && !answer.marks.length;
     const wrong = isLabel && answer.cells[0][0] !== answer.cells[0][1];
-    return wrong ? [[0, [...answer.text].length, "wrong", ""]] : answer.marks;
+    if (wrong) return [[0, [...answer.text].length, "wrong", ""]];
+    // A missed span that crosses one of the system's own cannot nest. Gold's row shows it.
+    const crosses = ([a, b], [c, d]) => (a < c && c < b && b < d) || (c < a && a < d && d < b);
+    return answer.marks.filter((mark) => mark[2] !== "missed" || !answer.marks.some((other) => crosses(mark, other)));
   }
 
   function row(name, answer, place) {
