@@ -9,16 +9,18 @@ from collections import defaultdict
 from functools import partial
 
 import numpy as np
-from scipy.stats import ttest_rel
 
 from nofluke.agreement.correlate import correlation
+from nofluke.agreement.crossed import Design
 from nofluke.agreement.estimates import change
 from nofluke.agreement.measure import measures_of
-from nofluke.agreement.merits import from_preferences
+from nofluke.agreement.merits import from_preferences, position_bias
 from nofluke.agreement.powered import judged
-from nofluke.agreement.rank import Rules, ranking
+from nofluke.agreement.rank import merits_of
 from nofluke.agreement.scored import Scored
+from nofluke.agreement.standings import Rules, standings_and_gaps
 from nofluke.core.judgements import Judgements, Preference
+from nofluke.stats.spread import of_a_mean
 
 ALPHA = 0.05
 # Truth is the figure on a study this large.
@@ -96,6 +98,11 @@ def covers(low, high, truth):
     return low is not None and low <= truth <= high
 
 
+def paired_t(scores):
+    gaps = scores[:, 1] - scores[:, 0]
+    return of_a_mean(gaps).p(gaps.mean()) <= ALPHA
+
+
 def rates(name, runs, once):
     """How often each event happens. Every run has a seed of its own."""
     seen = defaultdict(list)
@@ -111,7 +118,7 @@ def agreement_run(rng, make, level, size, truth):
     # An undefined coefficient counts as a miss.
     events = {name: covers(*found[name].interval(ALPHA), value) for name, value in truth.items()}
     before, after = first.headline[1], second.headline[1]
-    spread = change(before, after)
+    spread = change(before, after, ALPHA)
     return events | {"alarm": spread.error > 0 and spread.p(after.value - before.value) <= ALPHA}
 
 
@@ -129,6 +136,10 @@ def agreement(runs):
                 yield f"| {name} | {n} | `{key}` | {value:.2f} | {found[key]} | {alarm} |"
 
 
+def ranked(data, normalise="none"):
+    return standings_and_gaps(data, merits_of(data, normalise), Design.of(data), Rules(ALPHA))
+
+
 def ratings_run(rng, n, raters, each, taste, normalise):
     """Two equal systems, on a 5-point scale. Raters differ in leniency, range and taste."""
     item, rater = (np.repeat(v, 2) for v in dealt(rng, n, raters, each))
@@ -138,14 +149,14 @@ def ratings_run(rng, n, raters, each, taste, normalise):
     seen = 3 + rng.normal(0, 0.5, raters)[rater] + rng.uniform(0.7, 1.3, raters)[rater] * seen
     stars = np.clip(np.round(seen), 1, 5)
     data = study("ratings", item, rater, stars.tolist(), systems=["ab"[s] for s in system])
-    result = ranking(data, Rules(ALPHA, normalise=normalise))
-    own = next(s for s in result.scores if s.system == "a")
-    gap, by_item = result.differences[0], stars.reshape(n, each, 2).mean(axis=1)
+    scores, (gap,) = ranked(data, normalise)
+    own = next(s for s in scores if s.system == "a")
+    by_item = stars.reshape(n, each, 2).mean(axis=1)
     return {
         "score": covers(own.low, own.high, 3 if normalise == "none" else 0),
         "difference": covers(gap.low, gap.high, 0),
         "alarm": gap.verdict != "inconclusive",
-        "naive": ttest_rel(*by_item.T).pvalue <= ALPHA,
+        "naive": paired_t(by_item),
     }
 
 
@@ -180,14 +191,15 @@ def games(rng, merit, n, raters, pairs):
 
 
 def preferences_run(rng, merit, truth, **design):
-    real, null = (ranking(games(rng, m, **design), Rules(ALPHA)) for m in (merit, 0 * merit))
+    real, null = (games(rng, m, **design) for m in (merit, 0 * merit))
+    (scores, gaps), bias = ranked(real), position_bias(real, Design.of(real), ALPHA)
     order = sorted(truth, key=lambda name: -truth[name])
     return {
-        "score": np.mean([covers(s.low, s.high, truth[s.system]) for s in real.scores]),
-        "gap": np.mean([covers(d.low, d.high, truth[d.b] - truth[d.a]) for d in real.differences]),
-        "ranks": all(s.rank_low <= order.index(s.system) + 1 <= s.rank_high for s in real.scores),
-        "alarm": any(d.verdict != "inconclusive" for d in null.differences),
-        "side": bool(real.position_bias and (real.position_bias.p or 1) <= ALPHA),
+        "score": np.mean([covers(s.low, s.high, truth[s.system]) for s in scores]),
+        "gap": np.mean([covers(d.low, d.high, truth[d.b] - truth[d.a]) for d in gaps]),
+        "ranks": all(s.rank_low <= order.index(s.system) + 1 <= s.rank_high for s in scores),
+        "alarm": any(d.verdict != "inconclusive" for d in ranked(null)[1]),
+        "side": bias.p <= ALPHA,
     }
 
 
@@ -209,7 +221,7 @@ def preferences(runs):
 
 def outputs(human, automatic):
     """From arrays of items x systems."""
-    n, systems = human.shape
+    systems = human.shape[1]
     item, system = np.divmod(np.arange(human.size), systems)
     names = list(map(str, range(systems)))
     flat = {name: scores.ravel().astype(float) for name, scores in automatic.items()}
@@ -235,12 +247,12 @@ def judge_run(rng, labelled, rate, errors):
         "score": np.mean([covers(s.low, s.high, truth) for s in result.scores]),
         "difference": covers(gap.low, gap.high, 0),
         "alarm": gap.verdict != "inconclusive",
-        "naive": ttest_rel(*scores.T).pvalue <= ALPHA,
+        "naive": paired_t(scores),
     }
 
 
 def judges(runs):
-    yield "| Biased judge, 1,000 items | Labels | Score | Difference | False positives | Judge alone |"
+    yield "| Biased judge | Labels | Score | Difference | False positives | Judge alone |"
     for name, rate, errors in (
         ("pass rate 0.7", 0.7, 0.1),
         ("pass rate 0.7, rare errors", 0.7, 0.02),
@@ -272,8 +284,8 @@ def correlation_run(rng, level):
 def correlations(runs):
     yield "| Correlation, 40 items | Runs | Pearson | Kendall | False positives |"
     for level in ("item", "system"):
-        found = rates(level, runs // 4, partial(correlation_run, level=level))
-        yield f"| {level} level | {runs // 4} | {' | '.join(found.values())} |"
+        found = rates(level, runs // 8, partial(correlation_run, level=level))
+        yield f"| {level} level | {runs // 8} | {' | '.join(found.values())} |"
 
 
 SECTIONS = {f.__name__: f for f in (agreement, ratings, preferences, judges, correlations)}

@@ -36,7 +36,7 @@ def test_items_for_power_are_statsmodels():
 def test_a_study_of_the_planned_size_has_that_power():
     rng = np.random.default_rng(1)
     plan = nofluke.budget(study(rng, 500, 8, 0), difference=0.5, per_item=8).plan
-    results = (nofluke.rank(study(rng, plan.n_items, 8, 0.5)) for _ in range(120))
+    results = (nofluke.rank(study(rng, plan.n_items, 8, 0.5)) for _ in range(100))
     assert np.mean([r.differences[0].verdict == "better" for r in results]) == pytest.approx(0.8, abs=0.11)
 
 

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from sklearn.metrics import cohen_kappa_score
 from support import ROOT, exactly, refusal
 
 import nofluke
@@ -55,3 +56,25 @@ def test_compare_takes_judgements_as_its_ceiling(write):
     assert "2 items and no ids" in refusal(annotator_outputs, short, data)
     result = nofluke.compare(gold, {"s": list("xxxx")}, human=long, metrics="accuracy")
     assert exactly(0.5) in [s.value for s in result.scores if s.role == "ceiling"]
+
+
+def test_a_project_is_read_directly(write):
+    from annotating import judge, prefer
+
+    texts = {f"i{n}": f"text {n}" for n in range(12)}
+    tests = {"text": ["test one"], "label": ["x"]}
+    nofluke.annotate.new("l.db", {"id": list(texts), "text": list(texts.values())}, labels="x,y", per_item=2, annotators=["p", "q"], gold=tests, test_every=4)
+    judge("l.db", p=lambda item: "xy"[len(item["text"]) == 7], q=lambda item: "xy"[item["text"][-1] == "1"])
+    pairs = [["xy"[len(t) == 7] for t in texts.values()], ["xy"[t[-1] == "1"] for t in texts.values()]]
+    result = nofluke.agree("l.db")
+    assert (result.n_items, result.coefficients[2].value) == (12, exactly(cohen_kappa_score(*pairs)))
+    merged = nofluke.aggregate("l.db")
+    assert ([row.item for row in merged.labels], merged.n_ties) == (list(texts), 2)
+    assert [w.test.value for w in merged.annotators] == [1, 1]
+
+    systems = {name: [f"{name} {n}" for n in range(12)] for name in ("old", "new")}
+    nofluke.annotate.new("p.db", list(texts.values()), systems, per_item=2, annotators=["p", "q"])
+    judge("p.db", p=prefer("new"), q=prefer("new"))
+    ranking = nofluke.rank("p.db", fixed_raters=True)
+    assert (ranking.scores[0].system, ranking.scores[0].value, ranking.n_judgements) == ("new", 1, 24)
+    assert {row.label for row in nofluke.aggregate("p.db").labels} == {"new"}

@@ -100,9 +100,9 @@ def _change(before: OfLabels | OfStructures, after: OfLabels | OfStructures, alp
             f"{after.judgements.source} holds {after.judgements.kind}",
             "Give two rounds of one task.",
         )
-    delta, spread = later.value - earlier.value, change(earlier, later)
+    delta, spread = later.value - earlier.value, change(earlier, later, alpha)
     low = high = p = math.nan
-    if spread.error > 0 and not math.isnan(delta):
+    if spread.error > 1e-12 and not math.isnan(delta):
         (low, high), p = t_interval(delta, spread, alpha), spread.p(delta)
     elif delta == 0:
         p = 1.0

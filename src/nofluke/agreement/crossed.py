@@ -14,6 +14,7 @@ import numpy as np
 from nofluke.agreement.coded import sums_by, units_of
 from nofluke.core.arrays import Bools, Floats, Ints, divide
 from nofluke.core.judgements import Judgements
+from nofluke.core.limits import DENSE_CELLS
 from nofluke.stats.distributions import t_p
 from nofluke.stats.rates import wilson
 from nofluke.stats.spread import Spread
@@ -48,6 +49,18 @@ class Pulls:
     transform: Floats | None = None
 
 
+def _products(cells: Floats, row: Ints, column: Ints, shape: tuple[int, int]) -> Floats:
+    """The sums of products of every two columns of a matrix."""
+    if shape[0] * shape[1] <= DENSE_CELLS:
+        matrix = np.zeros(shape)
+        matrix[row, column] = cells
+        return matrix.T @ matrix
+    from scipy.sparse import csr_array
+
+    sparse = csr_array((cells, (row, column)), shape)
+    return (sparse.T @ sparse).toarray()
+
+
 @dataclass(frozen=True, eq=False)
 class _Source:
     covariance: Floats
@@ -56,16 +69,13 @@ class _Source:
 
     @classmethod
     def of(cls, pulls: Pulls, cluster: Ints) -> "_Source":
-        from scipy.sparse import csr_array
-
         keys = cluster[pulls.row].astype(np.int64) * pulls.size + pulls.column
         cells, cell = np.unique(keys, return_inverse=True)
         row, column = np.divmod(cells, pulls.size)
         share = sums_by(cell, pulls.share)
         room = np.where(share < _WHOLE, 1 - share, 0)
         effects = divide(sums_by(cell, pulls.pull), np.sqrt(room), 0.0)
-        matrix = csr_array((effects, (row, column)), (int(row.max()) + 1, pulls.size))
-        covariance = (matrix.T @ matrix).toarray()
+        covariance = _products(effects, row, column, (int(row.max()) + 1, pulls.size))
         if pulls.transform is not None:
             covariance = pulls.transform @ covariance @ pulls.transform
         return cls(covariance, divide(1, sums_by(column, share**2, pulls.size)))

@@ -7,6 +7,7 @@ import numpy as np
 
 from nofluke.agreement.coded import Coded
 from nofluke.core.arrays import Floats
+from nofluke.stats.distributions import critical_value
 from nofluke.stats.jackknife import effects
 from nofluke.stats.rates import wilson
 from nofluke.stats.spread import Spread, guarded_interval
@@ -75,12 +76,17 @@ class Estimate:
         return max(low, min(value, self.bounds[0])), min(high, self.bounds[1])
 
 
-def change(before: Estimate, after: Estimate) -> Spread:
+def change(before: Estimate, after: Estimate, alpha: float) -> Spread:
     """The spread of `after - before`. Units with one name in both are left out of both at once."""
     position = {name: n for n, name in enumerate(dict.fromkeys([*before.units, *after.units]))}
     moves = np.zeros(len(position))
     for sign, side in ((-1, before), (1, after)):
         own = effects(side.filled, np.ones(len(side.units), int), 1e3)
         moves[[position[name] for name in side.units]] += sign * own
-    moves[abs(moves) < 1e-12] = 0
-    return Spread.of(moves, min(before.spread.df, after.spread.df))
+    variance = float(moves @ moves)
+    # Where few cases made an interval wider than its standard error does, that counts here too.
+    for side in (before, after):
+        low, high = side.interval(alpha)
+        implied = (high - low) / 2 / critical_value(alpha / 2, side.spread.df)
+        variance += max(0.0, implied**2 - side.spread.error**2)
+    return Spread(math.sqrt(variance), min(before.spread.df, after.spread.df))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nofluke.agreement.coded import Coded, Tally
+from nofluke.agreement.coded import Coded, Tally, sums_by
 from nofluke.core.arrays import Floats, Ints, divide
 from nofluke.core.errors import InputError
 from nofluke.core.progress import report_progress
@@ -13,9 +13,9 @@ from nofluke.stats.distributions import special
 
 _MOST_ROUNDS = 500
 # EM stops when no more than this much belief moves, for the average item.
-_SETTLED = 1e-6
-# Each row of an annotator's confusion matrix starts with this many labels, spread as all
-# annotators' are. Without them, one label from a newcomer could rule a class out.
+_SETTLED = 2e-4
+# Each row of an annotator's confusion matrix starts with this many labels: right as often as that
+# annotator is, and wrong as everyone is. Without them, one newcomer could rule a class out.
 _PRIOR_LABELS = 1.0
 _SMOOTHING = 0.01
 # MACE's priors on competence (Beta) and on what a guesser says (Dirichlet).
@@ -82,16 +82,17 @@ def dawid_skene(coded: Coded) -> Fitted:
     """
     votes, belief = _Votes.of(coded), vote_shares(coded)
     k, starts = len(coded.classes), np.unique(votes.annotator, return_index=True)[1]
-    by_label, settled = (
-        Tally.of(votes.code, np.arange(len(votes.code)), (k, len(votes.code))).matrix(),
-        False,
-    )
+    cells, settled = np.arange(len(votes.code)), False
+    by_label, on_diagonal = Tally.of(votes.code, cells, (k, len(cells))).matrix(), (cells, votes.code)
     for number in range(_MOST_ROUNDS):
         counts = votes.transposed @ belief
         totals = np.add.reduceat(counts, starts)
-        pooled = by_label @ counts + _SMOOTHING
-        usual = _PRIOR_LABELS * pooled / pooled.sum(axis=0)
-        confusion = (counts + usual[votes.code]) / (totals + _PRIOR_LABELS)[votes.annotator]
+        right = sums_by(votes.annotator, counts[on_diagonal])
+        accuracy = ((right + 1) / (totals.sum(axis=1) + 2))[votes.annotator]
+        errors = (by_label @ counts + _SMOOTHING) * (1 - np.eye(k))
+        usual = divide(errors, errors.sum(axis=0), 0.0)[votes.code] * (1 - accuracy[:, None])
+        usual[on_diagonal] = accuracy
+        confusion = (counts + _PRIOR_LABELS * usual) / (totals + _PRIOR_LABELS)[votes.annotator]
         prior = (np.einsum("ij->j", belief) + _SMOOTHING) / len(belief)
         belief, old = _softmax(votes.matrix @ np.log(confusion) + np.log(prior)), belief
         if settled := _has_settled("Dawid-Skene", number, old, belief):

@@ -9,7 +9,6 @@ import numpy as np
 
 from nofluke.core.judgements import Judgement, Judgements, Preference
 
-
 _BY_ITEM = ("texts", "tokens", "gold", "adjudicated")
 
 

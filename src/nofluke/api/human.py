@@ -21,10 +21,11 @@ def _layout(data: Dataset) -> Layout:
     return Layout(task="tags" if has_tags else by_task.get(data.task, "labels"))
 
 
-def _read(sources: dict[str, Any], data: Dataset) -> Judgements | None:
+def _read(sources: dict[str, Any], data: Dataset) -> tuple[Judgements, bool] | None:
+    """The judgements, and whether their items are mere positions."""
     layout = _layout(data)
     if any(isinstance(value, Judgements) or is_project(value) for value in sources.values()):
-        return without_tests(read_judgements(sources))
+        return without_tests(read_judgements(sources)), False
     certain = any(map(is_export, sources.values()))
     # Several columns of a plain file are labels or classes in these tasks, not annotators.
     if not certain and data.task in ("multilabel", "probabilities"):
@@ -43,13 +44,13 @@ def _read(sources: dict[str, Any], data: Dataset) -> Judgements | None:
             f"{data.gold.source} has {len(data.gold):,}",
             "Give both an id column. A row that nobody judged needs an id to keep its place.",
         )
-    return judgements_of(answers, layout)
+    return judgements_of(answers, layout), answers.positional
 
 
-def _positions(judgements: Judgements, data: Dataset) -> dict[str, int]:
+def _positions(judgements: Judgements, positional: bool, data: Dataset) -> dict[str, int]:
     """By id, else by text, else by position from 1."""
     gold, items = data.gold, judgements.items
-    ids = {item: n for n, item in enumerate(gold.ids() or ())}
+    ids = {item: n for n, item in enumerate(gold.ids() or ()) if not positional}
     texts = gold.by_role("text", ("text", "sentence")) or ()
     by_text = {text: n for n, text in enumerate(texts) if isinstance(text, str)}
     if not ids.keys() & set(items) and len(by_text) == len(gold):
@@ -79,15 +80,15 @@ def annotator_outputs(sources: Any, data: Dataset) -> dict[str, dict[int, Any]] 
     """Each annotator's answers by position in gold; None for plain files like a system's."""
     if data.task not in ("labels", "spans", "multilabel", "numbers", "probabilities"):
         return None
-    judgements = _read(named_sources(sources), data)
-    if judgements is None:
+    if (found := _read(named_sources(sources), data)) is None:
         return None
+    judgements, positional = found
     if judgements.systems is not None or judgements.kind in ("preferences", "best_worst"):
         raise InputError(
             f"{judgements.source} judges systems' outputs, and does not annotate the test set",
             "Use `nofluke rank` for it.",
         )
-    position = _positions(judgements, data)
+    position = _positions(judgements, positional, data)
     outputs: dict[str, dict[int, Any]] = {}
     rows = zip(
         judgements.item.tolist(), judgements.annotator.tolist(), judgements.values, strict=True

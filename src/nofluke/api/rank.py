@@ -5,7 +5,8 @@ from typing import Any, Unpack
 
 from nofluke.agreement.measure import as_numbers
 from nofluke.agreement.merits import NORMALISATIONS
-from nofluke.agreement.rank import TIES, Rules, ranking
+from nofluke.agreement.rank import TIES, ranking
+from nofluke.agreement.standings import Rules
 from nofluke.agreement.ranking import Ranking
 from nofluke.api.judgements import JudgementOptions, Names, load_judgements
 from nofluke.core.defaults import ALPHA

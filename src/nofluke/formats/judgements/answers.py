@@ -103,6 +103,9 @@ def joined(parts: Sequence[Answers]) -> Answers:
     kinds = {part.kind: part.source for part in parts if part.kind}
     if kinds.keys() == {"labels", "label_sets"}:
         del kinds["labels"]
+        parts = [
+            replace(p, cells=[c and [c] for c in p.cells]) if p.kind == "labels" else p for p in parts
+        ]
     if len(kinds) > 1:
         raise InputError(
             " but ".join(f"{source} holds {kind}" for kind, source in kinds.items()),

@@ -28,6 +28,7 @@ def read(table: Table, layout: Layout) -> Table:
     question = e.choose_question(table.source, _questions(table), layout.label_columns)
     cells = table.columns[question]
     has_spans = any(looks_like_span(mark) for cell in cells for mark in cell or ())
+    has_labels = any(cells) and not has_spans
     records, rows = [], []
     for row, cell in enumerate(cells):
         line = {name: column[row] for name, column in table.columns.items() if name != question}
@@ -42,16 +43,16 @@ def read(table: Table, layout: Layout) -> Table:
                     e.ID: line.get("id", row + 1),
                     e.WHO: user or line.get("username"),
                     # doccano also exports the documents that a user never opened.
-                    e.ANSWER: answer if answer or has_spans else None,
+                    e.ANSWER: None if has_labels and not answer else answer,
                     e.CONTENT: line.get("text", line.get("data")),
                 }
             )
     notices = []
-    if has_spans and (empty := sum(not record[e.ANSWER] for record in records)):
+    if not has_labels and (empty := sum(not record[e.ANSWER] for record in records)):
         message = (
             f"{table.source}: {counted(empty, 'document')} with no spans counted as having none. "
             "If they were never annotated, export only the approved documents."
         )
         notices.append(Notice("empty-documents", message))
-    kind = "spans" if has_spans else "choices"
+    kind = "spans" if has_spans else "choices" if has_labels else None
     return e.long_table(table, "doccano", records, rows, kind, layout.offsets, notices)

@@ -42,10 +42,14 @@ def _with_header(table: Table) -> Table:
     if table.named or table.format not in ("csv", "tsv", "xlsx") or len(table.columns) < 2:
         return table
     first = [spell(cells[0]).strip() for cells in table.columns.values()]
-    below = set(chain.from_iterable(cells[1:] for cells in table.columns.values()))
-    if len(set(first)) < len(first) or below & set(first) or any(map(looks_numeric, first)):
+    below = [set(cells[1:]) for cells in table.columns.values()]
+    if len(set(first)) < len(first) or any(map(looks_numeric, first)):
+        return table
+    if any(cell in own for cell, own in zip(first, below, strict=True)):
         return table
     if not any(fold(cell) in _HEADINGS or is_annotator(cell) for cell in first):
+        if set(first) & set().union(*below):
+            return table
         message = (
             f"{table.source}: the first row ({quoted(', '.join(first))}) was read as a header."
         )
