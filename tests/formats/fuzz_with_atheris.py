@@ -3,10 +3,12 @@
     uv run --with atheris python tests/formats/fuzz_with_atheris.py -max_total_time=600
 
 Further arguments that are names of targets choose among them; the rest go to libFuzzer.
+Each fault is printed once, after the word FAULT, and the run goes on.
 """
 
 import sys
 import tempfile
+import traceback
 from pathlib import Path
 
 import atheris
@@ -18,12 +20,19 @@ with atheris.instrument_imports(include=["nofluke.formats", "nofluke.evaluation.
 
 def main():
     targets = [TARGETS[name] for name in [a for a in sys.argv if a in TARGETS] or TARGETS]
+    seen = set()
     with tempfile.TemporaryDirectory() as folder:
 
         def run(data):
             provider = atheris.FuzzedDataProvider(data)
             target = provider.PickValueInList(targets)
-            target(Path(folder), lambda size: provider.ConsumeIntInRange(0, size - 1))
+            try:
+                target(Path(folder), lambda size: provider.ConsumeIntInRange(0, size - 1))
+            except Exception as error:
+                place = traceback.extract_tb(error.__traceback__)[-1][:2]
+                if place not in seen:
+                    seen.add(place)
+                    sys.stderr.write(f"FAULT with {data.hex()}\n{traceback.format_exc()}")
 
         atheris.Setup(
             [a for a in sys.argv if a not in TARGETS] + ["-len_control=0", "-max_len=64"], run

@@ -152,6 +152,7 @@ def test_the_header_0_above_numbers_is_named(tmp_path):
         ("labels.jsonl", lambda text: text.replace('"', "'"), "json.dumps"),
         ("column.csv", lambda text: text.replace("\n", "\n\n", 1), "line 2 counts as an item"),
         ("chances.csv", lambda text: text.replace("yes", "yes.", 1), "differs in spelling"),
+        ("column.csv", lambda text: "label\n\n\n", "is empty"),
         ("wmt.sgm", lambda text: text.replace("</seg>", "", 1), "line 2: this <seg>"),
     ],
 )

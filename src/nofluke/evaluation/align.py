@@ -16,6 +16,7 @@ from nofluke.evaluation.options import Reading
 from nofluke.formats import table as names
 from nofluke.formats.cells import as_keys, is_scalar, spell
 from nofluke.formats.items import Items
+from nofluke.formats.source import empty_file
 from nofluke.formats.table import fold
 
 MISSING_HINT = "To score missing items as wrong, pass --missing wrong."
@@ -249,6 +250,8 @@ def align(
     """
     lenient = reading.missing == "wrong"
     count = max(filled_length(gold), min(map(len, [gold, *outputs])) if keep_empty else 0)
+    if not count:
+        raise empty_file(gold.source)
     gold = gold.first(count) if count < len(gold) else gold
     if gold.id_column is not None:
         _check_ids(gold)
