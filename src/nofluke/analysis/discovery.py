@@ -33,7 +33,7 @@ class Features:
     units: Any
 
     def items(self, feature: int) -> Ints:
-        return self.members[[feature]].indices
+        return self.members.indices[self.members.indptr[feature] : self.members.indptr[feature + 1]]
 
 
 def _incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Any:
@@ -122,8 +122,10 @@ def discover(focus: Focus, features: Features) -> list[tuple[Discovery, Ints]]:
         for feature in sorted(
             np.flatnonzero(p <= method.alpha).tolist(), key=lambda f: (chance[f], p[f])
         ):
+            if shown == _SHOWN:
+                break
             items = features.items(feature)
-            if shown == _SHOWN or harm[items[covered[items]]].sum() > harm[items].sum() / 2:
+            if harm[items[covered[items]]].sum() > harm[items].sum() / 2:
                 continue
             covered[items], shown = True, shown + 1
             discovery = Discovery(

@@ -15,6 +15,7 @@ from nofluke.core.result import defined
 from nofluke.core.shapes import Entities, LabelSets, Numbers, Rankings, Texts
 from nofluke.evaluation.content import Content
 from nofluke.evaluation.diagnosis import Answer, Item, Mark
+from nofluke.formats import table as names
 from nofluke.formats.cells import spell
 
 
@@ -48,6 +49,13 @@ class Browser:
     def ids(self) -> Sequence[Any] | None:
         gold = self.focus.study.data.gold
         return gold.beside("sent_id") if gold.table.format == "conllu" else gold.ids()
+
+    @cached_property
+    def responses(self) -> list[Sequence[Any] | None]:
+        """What each system said, where a table of scores holds it."""
+        data = self.focus.study.data
+        firsts = (data.outputs[data.systems[system][0]] for system in self.focus.systems)
+        return [own.by_role("response", names.OUTPUT + names.PREDICTION) for own in firsts]
 
     def _differing_words(self, reference: str, output: str) -> tuple[Mark, ...]:
         from rapidfuzz.distance.Indel import opcodes
@@ -110,6 +118,8 @@ class Browser:
         else:
             gold = {"text": _written(self.gold, item)}
             outputs = [{"text": _written(shape, item)} for shape in self.outputs]
+            if focus.study.data.task == "scores":
+                outputs = [{"text": own and spell(own[item])} for own in self.responses]
             if focus.study.data.task == "texts":
                 for output in outputs:
                     output["marks"] = self._differing_words(gold["text"], output["text"])

@@ -204,6 +204,7 @@ Outputs = Annotated[
         "-o",
         "--output",
         metavar="FILE",
-        help="Also save the result, as .html, .json, .md, .tex, .csv or .txt; repeatable.",
+        help="Also save it, as .html, .json, .md, .tex, .csv, .jsonl or .txt, or its main figure "
+        "as .svg, .pdf or .png; repeatable.",
     ),
 ]

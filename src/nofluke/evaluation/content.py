@@ -114,7 +114,9 @@ def content_of(items: Items, task: str, source: list[str] | None = None) -> Cont
         return Content()
     found = source or _text_column(items, (*SOURCES, "question") if task == "texts" else _TEXTS)
     if found is None and task == "scores":
-        found = _text_column(items, names.CONTEXT)
+        # lm-evaluation-harness logs each task's own fields under `doc`.
+        fields = (*_TEXTS, "problem", "query", "ctx", "goal")
+        found = _text_column(items, (*names.CONTEXT, *(f"doc_{name}" for name in fields)))
     return Content(found)
 
 
