@@ -132,8 +132,8 @@ def mixed_df(rater_share: Any, unit_df: Any, rater_df: Any) -> Any:
 
 
 def weighted_means(row: Ints, column: Ints, values: Floats, weights: Any) -> tuple[Floats, Pulls]:
-    shares = weights / sums_by(column, weights)[column]
-    means = sums_by(column, shares * values)
+    totals = sums_by(column, weights)
+    shares, means = weights / totals[column], sums_by(column, weights * values) / totals
     return means, Pulls(row, column, shares * (values - means[column]), shares, len(means))
 
 

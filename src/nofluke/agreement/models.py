@@ -83,7 +83,10 @@ def dawid_skene(coded: Coded) -> Fitted:
     votes, belief = _Votes.of(coded), vote_shares(coded)
     k, starts = len(coded.classes), np.unique(votes.annotator, return_index=True)[1]
     cells, settled = np.arange(len(votes.code)), False
-    by_label, on_diagonal = Tally.of(votes.code, cells, (k, len(cells))).matrix(), (cells, votes.code)
+    by_label, on_diagonal = (
+        Tally.of(votes.code, cells, (k, len(cells))).matrix(),
+        (cells, votes.code),
+    )
     for number in range(_MOST_ROUNDS):
         counts = votes.transposed @ belief
         totals = np.add.reduceat(counts, starts)
@@ -97,7 +100,7 @@ def dawid_skene(coded: Coded) -> Fitted:
         belief, old = _softmax(votes.matrix @ np.log(confusion) + np.log(prior)), belief
         if settled := _has_settled("Dawid-Skene", number, old, belief):
             break
-    right = np.bincount(coded.annotator, belief[coded.item, coded.code])
+    right = sums_by(coded.annotator, belief[coded.item, coded.code])
     return Fitted(belief, right / np.bincount(coded.annotator), settled)
 
 

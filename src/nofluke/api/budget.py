@@ -133,6 +133,8 @@ def budget(
         raise InputError("--wage needs the time for one judgement", "Give it with --seconds.")
     if difference is not None:
         _check_power(known, difference, is_rate)
+        # A comparison of systems counts every judgement, and settles no dispute.
+        known = replace(known, split=0.0)
     if reliability is None and per_item is None and difference is None:
         reliability = _RELIABILITY
     figure, raters = known.agreement, raters or known.raters

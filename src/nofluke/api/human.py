@@ -1,10 +1,12 @@
 """Annotators' answers lined up with gold, for the human ceiling of `compare`."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from nofluke.agreement.aggregate import as_stored
 from nofluke.agreement.subjects import without_tests
 from nofluke.api.judgements import check_positions, named_sources
+from nofluke.api.naming import given_systems
 from nofluke.core.errors import InputError
 from nofluke.core.judgements import Judgements
 from nofluke.core.notices import counted, listed, quoted
@@ -26,11 +28,12 @@ def _read(sources: dict[str, Any], data: Dataset) -> tuple[Judgements, bool] | N
     layout = _layout(data)
     if any(isinstance(value, Judgements) or is_project(value) for value in sources.values()):
         return without_tests(read_judgements(sources)), False
-    certain = any(map(is_export, sources.values()))
-    # Several columns of a plain file are labels or classes in these tasks, not annotators.
-    if not certain and data.task in ("multilabel", "probabilities"):
-        return None
+    certain = False
     try:
+        certain = any(map(is_export, sources.values()))
+        # Several columns of a plain file are labels or classes in these tasks, not annotators.
+        if not certain and data.task in ("multilabel", "probabilities"):
+            return None
         answers = read_answers(sources, layout)
     except InputError:
         if certain:
@@ -80,7 +83,11 @@ def annotator_outputs(sources: Any, data: Dataset) -> dict[str, dict[int, Any]] 
     """Each annotator's answers by position in gold; None for plain files like a system's."""
     if data.task not in ("labels", "spans", "multilabel", "numbers", "probabilities"):
         return None
-    if (found := _read(named_sources(sources), data)) is None:
+    if isinstance(sources, Mapping):
+        named = named_sources(sources)
+    else:
+        named = {source.name: source.value for source in given_systems(sources)}
+    if (found := _read(named, data)) is None:
         return None
     judgements, positional = found
     if judgements.systems is not None or judgements.kind in ("preferences", "best_worst"):

@@ -75,9 +75,8 @@ def _headline(result: Ranking, scale: Scale) -> str:
     elif len(result.scores) > 2:
         beaten = len(result.scores) - best.rank_high
         others = len(result.scores) - 1
-        sentence = (
-            f"{best.system} leads, and beats {beaten or 'none'} of the {others} others. {sentence}"
-        )
+        share = f"{beaten or 'none'} of the {others} others" if beaten < others else "all others"
+        sentence = f"{best.system} leads, and beats {share}. {sentence}"
     if gap.verdict == "inconclusive" and gap.detectable and gap.family_size == 1:
         sentence += f" This study can detect a difference of about {scale.amount(gap.detectable)}."
     return sentence

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from statistics import fmean
 from typing import Any
 
 from nofluke.core.errors import InputError, nearest
@@ -15,6 +16,8 @@ from nofluke.formats.table import Table, fold
 # The keys of a record, which no column of the user's own can be mistaken for.
 ID, WHO, ANSWER, TIME, CONTENT = "(id)", "(annotator)", "(answer)", "(seconds)", "(text)"
 _ROLES = {"id": ID, "annotator": WHO, "label": ANSWER, "seconds": TIME, "text": CONTENT}
+# With no marked text to check, a way of counting must put this share of spans' ends between words.
+_WHOLE_WORDS = 0.9
 Record = dict[str, Any]
 
 
@@ -81,15 +84,14 @@ def _in_code_points(
         raise errors[0]
     unit = next(iter(readings))
     if len(readings) == 2 and readings["characters"] != readings["utf16"]:
-        fit = {
-            unit: sum(
-                _at_word_edges(span, record[CONTENT])
-                for record, spans in zip(records, reading, strict=True)
-                for span in spans or ()
-            )
-            for unit, reading in readings.items()
-        }
-        if fit["characters"] == fit["utf16"]:
+        moved = [
+            [_at_word_edges(span, record[CONTENT]) / 2 for span in both]
+            for record, ours, theirs in zip(records, *readings.values(), strict=True)
+            for both in zip(ours or (), theirs or (), strict=True)
+            if both[0] != both[1]
+        ]
+        fit = dict(zip(readings, map(fmean, zip(*moved, strict=True)), strict=True))
+        if max(fit.values()) < _WHOLE_WORDS or fit["characters"] == fit["utf16"]:
             raise InputError(
                 f"{source} has spans after emoji, and its offsets fit two ways of counting",
                 "Pass --offsets utf16 if the tool counted as JavaScript does, or else "
