@@ -13,7 +13,8 @@ def _sentences(rng, n):
     """Words by Zipf's law, so that unrelated sentences share common words and pairs."""
     weights = 1 / np.arange(1, _VOCABULARY + 1)
     lengths = rng.integers(8, 33, n)
-    words = np.array([f"w{rank}" for rank in range(_VOCABULARY)], object)
+    letters = str.maketrans("0123456789", "abcdefghij")
+    words = np.array([str(rank).translate(letters) for rank in range(_VOCABULARY)], object)
     drawn = words[rng.choice(_VOCABULARY, lengths.sum(), p=weights / weights.sum())]
     return np.split(drawn, np.cumsum(lengths)[:-1])
 

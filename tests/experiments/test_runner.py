@@ -301,3 +301,41 @@ def test_stored_cells_and_ledgers_keep_opening():
     assert len(Store(cell.parent).get(cell.stem)) == 16
     plan = nofluke.plan("stored/test.plan.json")
     assert plan.n_outputs == 2 and not plan.warnings
+
+
+def test_data_in_any_container_are_known_by_their_values():
+    import numpy as np
+    import pandas as pd
+    import polars as pl
+    from scipy.sparse import csr_array
+
+    makers = [
+        lambda n: pd.Series(["a", str(n)]),
+        lambda n: pd.DataFrame({"x": [1.0, n], "y": ["a", "b"]}),
+        lambda n: pl.Series(["a", str(n)]),
+        lambda n: pl.DataFrame({"x": [1, n]}),
+        lambda n: csr_array([[1, n]]),
+        lambda n: np.array(["a", n], object),
+        lambda n: [{"x": n}],
+    ]
+    for make in makers:
+        assert Identity().of(make(2)) == Identity().of(make(2)) != Identity().of(make(3))
+
+
+def test_hidden_state_is_never_taken_for_unchanged():
+    class Session:
+        def __reduce_ex__(self, protocol):
+            raise TypeError
+
+    assert Identity().of(Session()) != Identity().of(Session())
+
+
+def test_a_cell_that_kills_its_worker_fails_alone():
+    def model(train, gold, inputs, crash):
+        return os._exit(3) if crash else ["a"] * len(inputs)
+
+    options = {"dev": "data.csv", "variants": {"crash": [True, False]}, "jobs": 2, "timeout": 60}
+    result = nofluke.cross_validate(model, "data.csv", **options)
+    assert [failure.cell for failure in result.failures] == ["crash=True, dev"]
+    assert result.development.score("crash=False").value == 0.5
+    assert "timeout-ignored" in codes(result)

@@ -1,12 +1,10 @@
 """`split`."""
 
-import hashlib
 import math
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +13,7 @@ import numpy as np
 from nofluke.analysis.audit.content import answers_of
 from nofluke.analysis.audit.words import as_text, words_of
 from nofluke.api.naming import Paths
-from nofluke.core.arrays import Floats, Ints
+from nofluke.core.arrays import Floats
 from nofluke.core.defaults import SEED
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, counted
@@ -24,9 +22,8 @@ from nofluke.evaluation.options import check_random, check_whole
 from nofluke.experiments import assign
 from nofluke.experiments.blocks import filled, find_blocks
 from nofluke.experiments.corpus import Corpus
-from nofluke.experiments.split import MANIFEST, DataFile, Part, Split, check_free, write_part
+from nofluke.experiments.split import DataFile, Part, Split, write_split
 from nofluke.formats.detect import is_path
-from nofluke.formats.source import plain_name
 
 _MOST_CLASSES_COUNTED = 100
 
@@ -98,59 +95,6 @@ def _hash_keys(
     if texts is None:
         raise InputError(f"{corpus.name} has no ids or texts to hash", "Name the --id-column.")
     return "text", [" ".join(words_of(as_text(text))) for text in texts]
-
-
-def _file_name(part: str, path: str, alone: bool) -> str:
-    name, plain = Path(path).name, plain_name(path)
-    return part + name[len(plain.stem) :] if alone else f"{part}.{name}"
-
-
-def _contents(
-    names: Sequence[str], parts: Ints, folds: int | None, timed: bool
-) -> Iterator[tuple[int, str, Ints]]:
-    """For each file to write: its part, its name without an extension, and its items."""
-    for number, name in enumerate(names):
-        if folds is None:
-            yield number, name, np.flatnonzero(parts == number)
-        elif number or not timed:
-            yield (
-                number,
-                f"{name}/train",
-                np.flatnonzero(parts < number if timed else parts != number),
-            )
-            yield number, f"{name}/test", np.flatnonzero(parts == number)
-
-
-def _written(
-    result: Split, corpora: Sequence[Corpus], parts: Ints, into: Path, overwrite: bool
-) -> Split:
-    if corpora[0].source is None:
-        raise InputError("only files can be written back", "Leave into= out, and use the items.")
-    if len({Path(corpus.name).name for corpus in corpora}) < len(corpora):
-        raise InputError("two of the files have the same name", "Rename one of them.")
-    names = [part.name for part in result.parts]
-    planned = [
-        (
-            number,
-            into / _file_name(stem, corpus.name, len(corpora) == 1),
-            corpus,
-            corpus.write,
-            rows,
-        )
-        for number, stem, rows in _contents(names, parts, result.folds, result.time is not None)
-        for corpus in corpora
-    ]
-    paths = [path for _, path, *_ in planned]
-    check_free([*paths, into / MANIFEST], [corpus.name for corpus in corpora], overwrite)
-    files: list[list[DataFile]] = [[] for _ in names]
-    for number, path, corpus, write, rows in planned:
-        write_part(path, content := write(rows.tolist()))
-        digest = hashlib.sha256(content).hexdigest()
-        files[number].append(DataFile(path=str(path), format=corpus.table.format, sha256=digest))
-    filed = (replace(p, files=tuple(own)) for p, own in zip(result.parts, files, strict=True))
-    result = replace(result, parts=tuple(filed), manifest=str(into / MANIFEST))
-    result.save(into / MANIFEST)
-    return result
 
 
 def _part(name: str, rows: list[int], groups: list[str] | None, labels: list[str] | None) -> Part:
@@ -269,4 +213,4 @@ def split(
         version=VERSION,
         warnings=(*(notice for c in corpora for notice in c.table.notices), *notices),
     )
-    return result if into is None else _written(result, corpora, parts, Path(into), overwrite)
+    return result if into is None else write_split(result, corpora, parts, Path(into), overwrite)

@@ -164,8 +164,9 @@ class Identity:
             reduce = copyreg.dispatch_table.get(type(value))
             state: Any = reduce(value) if reduce else value.__reduce_ex__(4)
         except Exception:
-            # Locks, files and connections have no state that could be compared.
-            return []
+            # Locks and files have no state to compare. Any other hidden state may have changed.
+            plain = type(value).__module__.partition(".")[0] in sys.stdlib_module_names
+            return [] if plain else [os.urandom(16).hex()]
         if isinstance(state, str):
             return [state, self.of(getattr(value, "__wrapped__", None))]
         return [self.of(list(part) if isinstance(part, Iterator) else part) for part in state]

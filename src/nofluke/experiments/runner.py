@@ -72,6 +72,7 @@ class Runner:
     code: dict[str, str] = field(default_factory=dict)
     _finished: dict[str, list[Any]] = field(default_factory=dict)
     _reused: int = 0
+    _has_python_models: bool = False
     _digests: dict[Any, str] = field(default_factory=dict)
 
     @cached_property
@@ -97,6 +98,7 @@ class Runner:
             command = model.filled(settings)
             parts: Any = command.arguments, command.program(), self._of_files(command.files())
         else:
+            self._has_python_models = True
             if id(model) not in self._digests:
                 try:
                     self._digests[id(model)] = self.identity.of(model)
@@ -172,6 +174,9 @@ class Runner:
                 "Run again to retry only those."
             )
             found.append(Notice("failed-cells", message))
+        if self.timeout and self._has_python_models:
+            message = "The timeout stops only commands; Python models ran without one."
+            found.append(Notice("timeout-ignored", message))
         if self.store and self.store.damaged:
             which = listed(self.store.damaged, 2, quote=False)
             found.append(Notice("damaged-cache", f"Damaged stored cells were run again: {which}."))

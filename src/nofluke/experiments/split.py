@@ -1,15 +1,21 @@
 """The result of `split`, which is also its manifest, and writing the parts."""
 
+import hashlib
 import importlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar
 
+import numpy as np
+
+from nofluke.core.arrays import Ints
 from nofluke.core.errors import InputError
 from nofluke.core.files import write_whole
 from nofluke.core.notices import Notice, listed
 from nofluke.core.result import Result
+from nofluke.experiments.corpus import Corpus
+from nofluke.formats.source import plain_name
 
 MANIFEST = "split.json"
 
@@ -60,7 +66,7 @@ class Split(Result):
     warnings: tuple[Notice, ...] = ()
 
 
-def check_free(paths: list[Path], inputs: list[str], overwrite: bool) -> None:
+def _check_free(paths: list[Path], inputs: list[str], overwrite: bool) -> None:
     taken = [path for path in paths if path.exists()]
     if own := [path for path in taken if any(map(path.samefile, inputs))]:
         raise InputError(
@@ -73,7 +79,7 @@ def check_free(paths: list[Path], inputs: list[str], overwrite: bool) -> None:
         )
 
 
-def write_part(path: Path, content: bytes) -> None:
+def _write_part(path: Path, content: bytes) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -82,3 +88,56 @@ def write_part(path: Path, content: bytes) -> None:
         timeless = {"mtime": 0} if packer == "gzip" else {}
         content = importlib.import_module(packer).compress(content, **timeless)
     write_whole(path, content)
+
+
+def _file_name(part: str, path: str, alone: bool) -> str:
+    name, plain = Path(path).name, plain_name(path)
+    return part + name[len(plain.stem) :] if alone else f"{part}.{name}"
+
+
+def _contents(
+    names: Sequence[str], parts: Ints, folds: int | None, timed: bool
+) -> Iterator[tuple[int, str, Ints]]:
+    """For each file to write: its part, its name without an extension, and its items."""
+    for number, name in enumerate(names):
+        if folds is None:
+            yield number, name, np.flatnonzero(parts == number)
+        elif number or not timed:
+            yield (
+                number,
+                f"{name}/train",
+                np.flatnonzero(parts < number if timed else parts != number),
+            )
+            yield number, f"{name}/test", np.flatnonzero(parts == number)
+
+
+def write_split(
+    result: Split, corpora: Sequence[Corpus], parts: Ints, into: Path, overwrite: bool
+) -> Split:
+    if corpora[0].source is None:
+        raise InputError("only files can be written back", "Leave into= out, and use the items.")
+    if len({Path(corpus.name).name for corpus in corpora}) < len(corpora):
+        raise InputError("two of the files have the same name", "Rename one of them.")
+    names = [part.name for part in result.parts]
+    planned = [
+        (
+            number,
+            into / _file_name(stem, corpus.name, len(corpora) == 1),
+            corpus,
+            corpus.write,
+            rows,
+        )
+        for number, stem, rows in _contents(names, parts, result.folds, result.time is not None)
+        for corpus in corpora
+    ]
+    paths = [path for _, path, *_ in planned]
+    _check_free([*paths, into / MANIFEST], [corpus.name for corpus in corpora], overwrite)
+    files: list[list[DataFile]] = [[] for _ in names]
+    for number, path, corpus, write, rows in planned:
+        _write_part(path, content := write(rows.tolist()))
+        digest = hashlib.sha256(content).hexdigest()
+        files[number].append(DataFile(path=str(path), format=corpus.table.format, sha256=digest))
+    filed = (replace(p, files=tuple(own)) for p, own in zip(result.parts, files, strict=True))
+    result = replace(result, parts=tuple(filed), manifest=str(into / MANIFEST))
+    result.save(into / MANIFEST)
+    return result

@@ -61,7 +61,8 @@ def _size(result: Audit) -> Iterator[Paragraph]:
         enough = "large enough" if power.power >= power.target_power else "too small"
         text += (
             f" The test set is {enough} for a {100 * power.difference:g}-point difference: the "
-            f"power is {power.power:.0%}, and {power.target_power:.0%} needs {power.items_needed or 0:,}."
+            f"power is {power.power:.0%}, and {power.target_power:.0%} needs "
+            f"{power.items_needed or 0:,}."
         )
     yield Paragraph(text)
 
