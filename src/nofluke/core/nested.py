@@ -1,7 +1,9 @@
 """Lists of strings kept flat, and splitting a buffer into lines, fields and words."""
 
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from functools import reduce
+from itertools import pairwise
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -48,11 +50,11 @@ class Nested(Column[list[str]]):
         return np.array_equal(self.offsets, other.offsets) and self.flat == other.flat
 
 
-def flattened(lists: Sequence[Sequence[Any]]) -> tuple[Any, Ints]:
-    """All the lists' values in order, to go through once, and where each list starts."""
+def flattened(lists: Sequence[Sequence[Any]]) -> tuple[Sequence[Any], Ints]:
+    """All the lists' values in order, and where each list starts."""
     if isinstance(lists, Nested):
         return lists.flat, lists.offsets
-    return chain.from_iterable(lists), offsets_of(lengths_of(lists))
+    return reduce(iadd, lists, []), offsets_of(lengths_of(lists))
 
 
 def _ended(data: bytes) -> tuple[bytes, Ints]:
