@@ -55,7 +55,8 @@ def test_compare_takes_judgements_as_its_ceiling(write):
     short = write("short.csv", ["rater1,rater2", "y,x", "x,x"])
     assert "2 items and no ids" in refusal(annotator_outputs, short, data)
     result = nofluke.compare(gold, {"s": list("xxxx")}, human=long, metrics="accuracy")
-    assert exactly(0.5) in [s.value for s in result.scores if s.role == "ceiling"]
+    # The two differ on a, and each alone matches gold on another item.
+    assert [s.value for s in result.scores if s.role == "ceiling"] == [exactly(2 / 3)]
 
 
 def test_a_project_is_read_directly(write):
