@@ -12,9 +12,9 @@ TIMED = """
 import json, sys, time
 import numpy as np
 {load}
-start = time.perf_counter()
+start = time.process_time()
 {fit}
-seconds = time.perf_counter() - start
+seconds = time.process_time() - start
 print(json.dumps([seconds, float(np.mean(np.load(sys.argv[2])[items] == labels))]))
 """
 OURS = TIMED.format(
@@ -27,7 +27,8 @@ OURS = TIMED.format(
 THEIRS = TIMED.format(
     load="import pandas\nfrom crowdkit.aggregation import DawidSkene\n"
     "data = pandas.read_csv(sys.argv[1])",
-    fit="found = DawidSkene(n_iter=100).fit_predict(data)\nitems, labels = found.index, found.values",
+    fit="found = DawidSkene(n_iter=100).fit_predict(data)\n"
+    "items, labels = found.index, found.values",
 )
 
 
@@ -55,7 +56,7 @@ def crowd(scratch):
     (our_fit, our_accuracy), (their_fit, accuracy) = (json.loads(t.output) for t in (ours, theirs))
     agree(our_accuracy, accuracy, 0.005)
     fits = Timing(our_fit, ours.megabytes), Timing(their_fit)
-    yield Row(f"Dawid-Skene on {work} (fit)", "Crowd-Kit", *fits, "5 times, 2 GB")
+    yield Row(f"Dawid-Skene on {work} (fit, CPU time)", "Crowd-Kit", *fits, "5 times, 2 GB")
 
     gold = scratch / "gold.csv"
     whole = process(NOFLUKE, "aggregate", labels, "--method", "dawid-skene", "--write-gold", gold)

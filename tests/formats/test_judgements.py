@@ -62,8 +62,18 @@ def test_a_file_for_each_annotator(write):
     p = write("p.txt", list("xyx"))
     assert read([p, write("q.txt", ["y", "", "x", ""])]) == TRIPLES
     with_ids = write("q.csv", ["id,label", "3,x", "1,y"])
-    assert read([write("p.jsonl", lines(*({"id": n, "label": v} for n, v in enumerate("xyx", 1)))), with_ids]) == TRIPLES
-    assert "short.txt has 2 items but p.txt has 3" in refusal(read, [p, write("short.txt", list("xy"))])
+    assert (
+        read(
+            [
+                write("p.jsonl", lines(*({"id": n, "label": v} for n, v in enumerate("xyx", 1)))),
+                with_ids,
+            ]
+        )
+        == TRIPLES
+    )
+    assert "short.txt has 2 items but p.txt has 3" in refusal(
+        read, [p, write("short.txt", list("xy"))]
+    )
     assert "has item ids" in refusal(read, [p, with_ids])
     assert "given twice" in refusal(read, [p, f"./{p}"])
 
@@ -73,6 +83,12 @@ def test_na_is_a_label_unless_it_is_said_not_to_be(write):
     assert [value for _, _, value in read(table)] == ["NA", "None", "x", "NA"]
     assert "label-or-gap" in warned(table)
     assert [value for _, _, value in read(table, missing_label="NA")] == ["None", "x"]
+
+
+def test_columns_that_are_no_annotators_are_named(write):
+    table = write("t.csv", ["id,verdict,ann1,ann2", "1,x,x,x", "2,y,x,y"])
+    assert {who for _, who, _ in read(table)} == {"ann1", "ann2"}
+    assert "columns-left-out" in warned(table)
 
 
 def test_duplicates(write):
@@ -87,7 +103,9 @@ def test_duplicates(write):
 def test_what_cannot_be_told_is_asked(write):
     table = write("t.csv", ["item,rater,fluency,adequacy", "1,p,3,4", "1,q,2,4"])
     assert "--label-column" in refusal(read, table)
-    assert "line 2: the annotator is empty" in refusal(read, write("u.csv", [",".join(COLUMNS), "1,,x"]))
+    assert "line 2: the annotator is empty" in refusal(
+        read, write("u.csv", [",".join(COLUMNS), "1,,x"])
+    )
 
 
 def studio(*annotations, data=None):
@@ -103,24 +121,35 @@ def control(kind, name="q", **value):
 @pytest.mark.parametrize("marked", [{"text": "Oslo"}, {}])
 def test_label_studio_offsets_in_either_unit(write, start, marked):
     span = control("labels", start=start, end=start + 4, labels=["LOC"], **marked)
-    export = write("e.json", studio({"result": [span]}, {"result": []}, {"result": [span], "was_cancelled": True}))
+    export = write(
+        "e.json",
+        studio({"result": [span]}, {"result": []}, {"result": [span], "was_cancelled": True}),
+    )
     assert read(export) == [("7", "1", OSLO), ("7", "2", frozenset())]
     assert "answers-left-out" in warned(export)
 
 
 def test_label_studio_questions(write):
     result = [control("choices", choices=["x"]), control("rating", "stars", rating=4)]
-    export = write("e.json", studio({"result": result}, {"result": result[1:]}, data={"id": "a", "text": "t"}))
+    export = write(
+        "e.json", studio({"result": result}, {"result": result[1:]}, data={"id": "a", "text": "t"})
+    )
     assert "'q' and 'stars'" in refusal(read, export)
     assert read(export, label_column="q") == [("a", "1", "x")]
     assert read(export, label_column="stars") == [("a", "1", 4), ("a", "2", 4)]
-    pair = studio({"result": [control("pairwise", selected="right")]}, data={"model_a": "p", "model_b": "q"})
+    pair = studio(
+        {"result": [control("pairwise", selected="right")]}, data={"model_a": "p", "model_b": "q"}
+    )
     assert read(write("pair.json", pair)) == [("7", "1", ("p", "q", "right"))]
     assert "not laid out" in refusal(read, write("bad.json", studio({"results": []})))
 
 
 def test_label_studio_s_flat_export(write):
-    rows = ["annotation_id,annotator,created_at,id,lead_time,sentiment,text", "5,1,2024,7,3.2,x,a b", "6,2,2024,7,9,y,a b"]
+    rows = [
+        "annotation_id,annotator,created_at,id,lead_time,sentiment,text",
+        "5,1,2024,7,3.2,x,a b",
+        "6,2,2024,7,9,y,a b",
+    ]
     assert read(write("flat.csv", rows)) == [("7", "1", "x"), ("7", "2", "y")]
 
 
@@ -134,24 +163,53 @@ def test_other_files_must_declare_utf16(write):
 def test_doccano(write):
     with zipfile.ZipFile("export.zip", "w") as archive:
         for user, spans in (("p", [[3, 7, "LOC"]]), ("q", [])):
-            archive.writestr(f"{user}.jsonl", json.dumps({"id": 1, "text": EMOJI, "label": spans, "Comments": []}))
-    assert read("export.zip") == read("export.zip", offsets="utf16") == [("1", "p", OSLO), ("1", "q", frozenset())]
+            archive.writestr(
+                f"{user}.jsonl",
+                json.dumps({"id": 1, "text": EMOJI, "label": spans, "Comments": []}),
+            )
+    assert (
+        read("export.zip")
+        == read("export.zip", offsets="utf16")
+        == [("1", "p", OSLO), ("1", "q", frozenset())]
+    )
     files = [
-        write(f"{user}.jsonl", lines(*({"id": n, "text": f"t{n}", "label": v, "Comments": []} for n, v in enumerate(own, 1))))
+        write(
+            f"{user}.jsonl",
+            lines(
+                *(
+                    {"id": n, "text": f"t{n}", "label": v, "Comments": []}
+                    for n, v in enumerate(own, 1)
+                )
+            ),
+        )
         for user, own in (("p", [["x"], ["y"], ["x"]]), ("q", [["y"], [], ["x"]]))
     ]
     assert read(files) == TRIPLES
-    unclear = write("u.jsonl", lines({"id": 1, "text": "🙂東京都に行く", "label": [[2, 4, "X"]], "Comments": []}))
+    unclear = write(
+        "u.jsonl",
+        lines({"id": 1, "text": "🙂東京都に行く", "label": [[2, 4, "X"]], "Comments": []}),
+    )
     assert "--offsets" in refusal(read, unclear)
 
 
 def test_prodigy(write):
     def task(who, answer, **more):
-        return {"text": EMOJI, "_input_hash": 5, "_task_hash": 9, "_annotator_id": who, "answer": answer, **more}
+        return {
+            "text": EMOJI,
+            "_input_hash": 5,
+            "_task_hash": 9,
+            "_annotator_id": who,
+            "answer": answer,
+            **more,
+        }
 
     manual = {"_view_id": "ner_manual"}
     spans = [{"start": 2, "end": 6, "token_start": 1, "token_end": 1, "label": "LOC"}]
-    tasks = task("p", "accept", spans=spans, **manual), task("q", "accept", **manual), task("r", "ignore", **manual)
+    tasks = (
+        task("p", "accept", spans=spans, **manual),
+        task("q", "accept", **manual),
+        task("r", "ignore", **manual),
+    )
     assert read(write("a.jsonl", lines(*tasks))) == [("5", "p", OSLO), ("5", "q", frozenset())]
     tasks = task("p", "accept", accept=["x"]), task("q", "reject", accept=["y"])
     assert read(write("b.jsonl", lines(*tasks))) == [("5", "p", "x")]
@@ -166,14 +224,25 @@ def test_prodigy(write):
         (["Answer.tone.label"], ["x"], "x"),
         (["Answer.tone.x", "Answer.tone.y"], ["true", "false"], "x"),
         (["Answer.taskAnswers"], ['[{"tone": {"x": true, "y": false}}]'], "x"),
-        (["Answer.taskAnswers"], ['[{"r": {"entities": [{"startOffset": 3, "endOffset": 7, "label": "LOC"}]}}]'], OSLO),
+        (
+            ["Answer.taskAnswers"],
+            ['[{"r": {"entities": [{"startOffset": 3, "endOffset": 7, "label": "LOC"}]}}]'],
+            OSLO,
+        ),
     ],
 )
 def test_mechanical_turk(write, columns, cells, value):
     with open("batch.csv", "w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows(
             [
-                ["HITId", "WorkerId", "AssignmentStatus", "WorkTimeInSeconds", "Input.text", *columns],
+                [
+                    "HITId",
+                    "WorkerId",
+                    "AssignmentStatus",
+                    "WorkTimeInSeconds",
+                    "Input.text",
+                    *columns,
+                ],
                 ["H1", "W1", "Approved", "12", EMOJI, *cells],
                 ["H1", "W2", "Rejected", "1", EMOJI, *cells],
             ]
@@ -187,8 +256,43 @@ def test_brat(write):
         write(f"project/{who}/d.txt", f"Yes{end}Oslo and Rome{end}")
         write(f"project/{who}/d.ann", [f"T1\tLOC {start} {start + 4}\tOslo", "A1\tSure T1"])
     spans = frozenset({(4, 8, "LOC")})
-    assert read("project") == read(["project/p", "project/q"]) == [("d", "p", spans), ("d", "q", spans)]
+    assert (
+        read("project")
+        == read(["project/p", "project/q"])
+        == [("d", "p", spans), ("d", "q", spans)]
+    )
     write("project/p/d.ann", ["T1\tLOC 4 8;13 17\tOslo Rome"])
     assert {"discontinuous-spans", "answers-left-out"} <= warned("project")
     write("project/p/d.ann", ["T1\tLOC 0 3\tOslo"])
     assert "says 'Oslo'" in refusal(read, "project")
+
+
+def test_files_as_people_save_them(write):
+    pandas_wrote = write("t.csv", ["id,ann1,ann2", "1,1,1.0", "2,2,", "3,2,1.0"])
+    assert [value for _, _, value in read(pandas_wrote)] == list("11221")
+    assert "labels-merged" in warned(pandas_wrote)
+    assert len({v for _, _, v in read({"p": ["café"], "q": ["cafe\u0301"]})}) == 1
+    assert "similar-labels" in warned({"p": ["pos"], "q": ["Pos."]})
+    rows = [f"{item}\t{who}\t{item % 2}" for item in range(10, 20) for who in (7, 8, 9)]
+    assert read(write("gaps.tsv", [*rows[:5], "", *rows[5:]])) == read(write("t.tsv", rows))
+    totalled = write("sum.csv", ["id,ann1,ann2", "1,4,5", "2,3,3", "Total,7,8"])
+    assert "line 4" in refusal(read, totalled)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content"),
+    [
+        ("txt", ["the/DET cat/NOUN", "it/PRON ran/VERB off/ADP"]),
+        ("conll", ["the DET", "cat NOUN", "", "it PRON", "ran VERB", "off ADP"]),
+        (
+            "jsonl",
+            lines(
+                {"tokens": ["a", "b"], "tags": ["DET", "NOUN"]},
+                {"tokens": list("cde"), "tags": ["PRON", "VERB", "ADP"]},
+            ),
+        ),
+    ],
+)
+def test_formats_of_tags(write, suffix, content):
+    found = read([write(f"{who}.{suffix}", content) for who in "pq"])
+    assert found[1:3] == [("1", "q", ("DET", "NOUN")), ("2", "p", ("PRON", "VERB", "ADP"))]

@@ -36,6 +36,8 @@ def _document(path: Path) -> tuple[str, list[dict[str, Any]], int, int]:
         edges = list(map(int, re.findall(r"\d+", match[2])))
         broken += len(edges) > 2
         marked = match[3] if len(edges) == 2 else None
+        if marked and not marked[edges[1] - edges[0] :].strip():
+            marked = marked[: edges[1] - edges[0]]
         spans.append({"start": min(edges), "end": max(edges), "label": match[1], "text": marked})
     text = original.text
     if b"\r\n" in original.data:

@@ -72,13 +72,16 @@ def _tables(name: str, value: Any, layout: Layout, alone: bool) -> Iterator[tupl
             )
         for who, folder in (brat.annotators_in(path) or {name: path}).items():
             yield who, brat.read(folder, layout)
-    elif path and path.suffix == ".ann":
+    elif path and path.suffix.lower() == ".ann":
         yield name, brat.read(path, layout)
     elif path and path.suffix.lower() == ".zip" and path.is_file():
         yield from _zipped(path, layout)
     else:
         format = None if layout.format in (*_TOOLS, "brat") else layout.format
         table = read_table(value, name, format)
+        if alone and path and not format and (table.format, path.suffix) == ("conll", ".tsv"):
+            # One CoNLL file would be one annotator, so this is a table with empty lines.
+            table = read_table(value, name, "tsv")
         is_matrix = alone and not path and layout.kind in (None, "labels", "ratings")
         yield name, _from_tool(_rows_as_columns(table) if is_matrix else table, layout)
 

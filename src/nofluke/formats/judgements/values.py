@@ -1,6 +1,7 @@
 """From answers as spelled to `Judgements` of one kind, with gaps and duplicates dealt with."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,7 +14,7 @@ from nofluke.core.arrays import Bools, Ints, encode
 from nofluke.core.errors import InputError
 from nofluke.core.judgements import BestWorst, Judgements, Kind, Preference
 from nofluke.core.notices import Notice, counted, listed, quoted
-from nofluke.formats.cells import is_scalar, listed_in, spell, to_numbers
+from nofluke.formats.cells import is_scalar, listed_in, looks_numeric, loosely, spell, to_numbers
 from nofluke.formats.judgements.answers import Answers
 from nofluke.formats.judgements.layout import Layout
 from nofluke.formats.offsets import looks_like_span, read_span
@@ -31,11 +32,22 @@ def _cleaned(cells: list[Any], missing: tuple[str, ...]) -> list[Any]:
         text = spell(cell).strip()
         if not text or text in missing:
             return None
-        return listed_in(text) if text[0] == "[" else text
+        return listed_in(text) if text[0] == "[" else unicodedata.normalize("NFC", text)
 
     if set(map(type, cells)) == {str}:
         return list(map({cell: clean(cell) for cell in set(cells)}.__getitem__, cells))
     return list(map(clean, cells))
+
+
+def _whole_numbers(cells: list[Any]) -> tuple[list[Any], list[Notice]]:
+    """pandas saves a column of whole numbers as `1.0` if it has a gap, and else as `1`."""
+    labels = {cell for cell in cells if isinstance(cell, str)}
+    twins = {label: label[:-2] for label in labels if re.fullmatch(r"-?\d+\.0", label)}
+    if not (labels & set(twins.values()) and all(map(looks_numeric, labels))):
+        return cells, []
+    message = f"{listed(sorted(twins))} read as {listed(sorted(twins.values()))}."
+    merged = [twins.get(cell, cell) if isinstance(cell, str) else cell for cell in cells]
+    return merged, [Notice("labels-merged", message)]
 
 
 def _kind_of(cells: list[Any], answers: Answers) -> str:
@@ -129,7 +141,7 @@ def _spelling_notices(kind: str, cells: list[Any]) -> list[Notice]:
         notices.append(Notice("label-or-gap", message))
     twins: dict[str, list[str]] = {}
     for label in counts if kind == "labels" else ():
-        twins.setdefault(label.casefold().removesuffix(".0"), []).append(label)
+        twins.setdefault(loosely(label), []).append(label)
     if alike := [listed(group) for group in twins.values() if len(group) > 1]:
         message = f"Some labels differ only in spelling: {'; '.join(alike[:3])}."
         notices.append(Notice("similar-labels", f"{message} They count as different labels."))
@@ -180,7 +192,7 @@ def _first_of_each(
 
 
 def judgements_of(answers: Answers, layout: Layout) -> Judgements:
-    cells = _cleaned(answers.cells, layout.missing_labels)
+    cells, merged = _whole_numbers(_cleaned(answers.cells, layout.missing_labels))
     kind = layout.kind or answers.kind or _kind_of(cells, answers)
     values = _values(kind, cells, answers, layout)
     if kind in ("tags", "dependencies"):
@@ -209,5 +221,5 @@ def judgements_of(answers: Answers, layout: Layout) -> Judgements:
         source=answers.source,
         format=answers.format,
     )
-    notices = [*dict.fromkeys(answers.notices), *_spelling_notices(kind, cells), *repeats]
+    notices = [*dict.fromkeys(answers.notices), *merged, *_spelling_notices(kind, cells), *repeats]
     return replace(everything if kept.all() else everything.where(kept), notices=notices)
