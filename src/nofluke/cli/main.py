@@ -19,6 +19,7 @@ from nofluke.core.version import VERSION
 BAD_INPUT = 2
 # As a shell reports SIGINT and SIGPIPE.
 INTERRUPTED, CLOSED_PIPE = 130, 141
+_LASTING_OBJECTS = 250_000
 
 app = typer.Typer(
     cls=Commands,
@@ -65,7 +66,10 @@ def _with_gate_rule(arguments: list[str]) -> list[str]:
 
 def _tune_process() -> None:
     """Imports make many lasting objects, and tracing them for garbage is a fifth of a short run."""
-    gc.set_threshold(200_000)
+    usual = gc.get_threshold()
+    gc.set_threshold(_LASTING_OBJECTS)
+    # After one collection all is as usual, since a user's model may rely on prompt ones.
+    gc.callbacks.append(lambda *_: gc.set_threshold(*usual))
     atexit.register(gc.freeze)
     # Idle BLAS threads otherwise spin, on the cores that ours need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")

@@ -107,6 +107,6 @@ def divide(top: ArrayLike, bottom: ArrayLike, undefined: float = np.nan) -> Floa
     """`top / bottom`, with `undefined` where the bottom is zero."""
     top, bottom = np.asarray(top), np.asarray(bottom)
     if bottom.all():
-        return np.asarray(top / bottom, float)
+        return np.asarray(np.divide(top, bottom, order="C"), float)
     out = np.full(np.broadcast_shapes(top.shape, bottom.shape), undefined)
     return np.divide(top, bottom, out=out, where=bottom != 0)
