@@ -74,10 +74,16 @@ def test_with_fixed_raters_it_is_the_paired_t_test():
     means = scores.mean(axis=1)
     tests = [ttest_rel(means[:, b], means[:, a]) for a, b in ((0, 1), (0, 2), (1, 2))]
     assert [d.p for d in result.differences] == pytest.approx([t.pvalue for t in tests])
-    assert [d.low for d in result.differences] == pytest.approx([t.confidence_interval().low for t in tests])
+    assert [d.low for d in result.differences] == pytest.approx(
+        [t.confidence_interval().low for t in tests]
+    )
     adjusted = multipletests([t.pvalue for t in tests], method="holm")[1]
     assert [d.p_adjusted for d in result.differences] == pytest.approx(adjusted)
-    assert [(s.rank, s.rank_low, s.rank_high) for s in result.scores] == [(1, 1, 1), (2, 2, 3), (3, 2, 3)]
+    assert [(s.rank, s.rank_low, s.rank_high) for s in result.scores] == [
+        (1, 1, 1),
+        (2, 2, 3),
+        (3, 2, 3),
+    ]
     flipped = nofluke.rank(rated(-scores), fixed_raters=True, lower_is_better=True)
     assert [d.verdict for d in flipped.differences] == [d.verdict for d in result.differences]
     assert flipped.scores[0].system == "s2"
@@ -96,7 +102,11 @@ def test_raters_tastes_count_as_in_the_crossed_anova():
 
 
 def test_normalising_by_rater():
-    scores = np.random.default_rng(3).normal([0, 0.5], 1, (20, 3, 2)) * [[1], [5], [20]] + [[0], [50], [9]]
+    scores = np.random.default_rng(3).normal([0, 0.5], 1, (20, 3, 2)) * [[1], [5], [20]] + [
+        [0],
+        [50],
+        [9],
+    ]
     table = rated(scores).sample(frac=0.8, random_state=0)
     z = table.assign(z=table.groupby("rater").rating.transform(lambda v: zscore(v, ddof=1)))
     means = z.groupby(["system", "item"])[["z", "rating"]].mean().groupby("system").mean()
@@ -112,9 +122,17 @@ def test_ratings_in_words_need_their_order():
 
 
 def test_best_worst_scaling(write):
-    rows = ["option1,option2,option3,best,worst", "a,b,c,a,c", "b,d,a,a,b", "c,d,b,d,c", "d,c,a,d,a"]
+    rows = [
+        "option1,option2,option3,best,worst",
+        "a,b,c,a,c",
+        "b,d,a,a,b",
+        "c,d,b,d,c",
+        "d,c,a,d,a",
+    ]
     result = nofluke.rank(write("bws.csv", rows))
-    assert {s.system: s.value for s in result.scores} == pytest.approx({"d": 2 / 3, "a": 1 / 3, "b": -1 / 3, "c": -2 / 3})
+    assert {s.system: s.value for s in result.scores} == pytest.approx(
+        {"d": 2 / 3, "a": 1 / 3, "b": -1 / 3, "c": -2 / 3}
+    )
     assert (result.position_bias.value, result.position_bias.expected) == (0.5, exactly(1 / 3))
     assert "line 2" in refusal(nofluke.rank, write("bad.csv", [rows[0], "a,b,c,a,a"]))
 
@@ -147,7 +165,13 @@ def test_a_few_wins_or_only_ties_prove_nothing():
 def test_every_way_to_write_a_winner(write):
     spellings = [
         ["left,right,winner", "p,q,left", "q,p,left", "q,p,right", "p,q,tie"],
-        ["model_a,model_b,winner", "p,q,model_a", "q,p,model_a", "q,p,model_b", "p,q,tie (bothbad)"],
+        [
+            "model_a,model_b,winner",
+            "p,q,model_a",
+            "q,p,model_a",
+            "q,p,model_b",
+            "p,q,tie (bothbad)",
+        ],
         ["system_a,system_b,choice", "p,q,A", "q,p,A", "q,p,B", "p,q,Same"],
         ["left,right,winner", "p,q,p", "q,p,q", "q,p,p", "p,q,tie"],
     ]
@@ -165,3 +189,14 @@ def test_agreement_on_preferences_follows_systems_not_sides():
     table = pd.DataFrame(rows, columns=["item", "rater", "left", "right", "winner"])
     assert nofluke.agree(table).coefficients[0].value == nofluke.rank(table).agreement.value == 1
     assert [row.label for row in nofluke.aggregate(table).labels] == ["p", "q"] * 3
+
+
+def test_a_dict_of_columns_and_repeated_tuples():
+    assert nofluke.rank({"left": ["p"], "right": ["q"], "winner": ["left"]}).scores[0].low is None
+    choices = {"rater": list("xyxy"), "option1": list("abad"), "option2": list("babb")}
+    choices |= {"option3": list("ccda"), "best": list("aadd"), "worst": list("ccbb")}
+    result = nofluke.rank(choices)
+    assert (result.n_items, result.agreement.value) == (2, 1)
+    assert "only test questions or dropped ties" in refusal(
+        nofluke.rank, games([("p", "q", "tie")]), ties="drop"
+    )

@@ -77,6 +77,8 @@ def _caveats(
     if undefined and not (labels and labels.commonest()[1] == 1):
         message = f"Undefined (0/0), as too little varies: {listed(undefined, 9, quote=False)}."
         notices.append(Notice("undefined-coefficient", message))
+    if len(measures.headline[1].units) < 2:
+        notices.append(Notice("undefined-interval", "One unit gives no interval."))
     if single := len(everything.items) - len(measures.judgements.items):
         message = f"Left out: {counted(single, 'item')} with only one judgement."
         notices.append(Notice("single-judgements", message))
@@ -92,7 +94,9 @@ def _caveats(
     return notices
 
 
-def _change(before: OfLabels | OfStructures, after: OfLabels | OfStructures, alpha: float) -> Change:
+def _change(
+    before: OfLabels | OfStructures, after: OfLabels | OfStructures, alpha: float
+) -> Change:
     (name, earlier), (later_name, later) = before.headline, after.headline
     if name != later_name or before.judgements.kind != after.judgements.kind:
         raise InputError(

@@ -18,6 +18,7 @@ from nofluke.formats.items import NO_COLUMN, id_column
 from nofluke.formats.judgements.layout import ANNOTATOR, ITEM, Layout
 from nofluke.formats.judgements.read import read_judgements
 from nofluke.formats.table import fold
+from nofluke.formats.values import plain_list
 
 Names = str | Sequence[str] | None
 _COLUMNS = {*ITEM, *ANNOTATOR, *names.SYSTEM, "winner", "best"}
@@ -67,8 +68,19 @@ def layout_of(options: Mapping[str, Any]) -> Layout:
 def named_sources(given: Any, default: str = "judgements") -> dict[str, Any]:
     """A path, several paths, a dict from annotator to answers, or one table in Python."""
     if isinstance(given, Mapping):
-        is_table = any(fold(str(key)) in _COLUMNS for key in given)
-        return {default: given} if is_table else {str(k): v for k, v in given.items()}
+        is_table = any(fold(str(key)) in _COLUMNS for key in given) and not any(
+            is_path(cells) or isinstance(cells, Mapping) for cells in given.values()
+        )
+        if not is_table:
+            return {str(name): value for name, value in given.items()}
+        columns = {str(name): plain_list(cells) for name, cells in given.items()}
+        if len(set(map(len, columns.values()))) > 1:
+            raise InputError(f"the columns {listed(columns)} differ in length")
+        return {
+            default: [
+                dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+            ]
+        }
     paths = [given] if is_path(given) else given
     if not (isinstance(paths, list | tuple) and paths and all(map(is_path, paths))):
         return {default: given}
