@@ -190,3 +190,44 @@ def test_numbers_and_label_sets():
 )
 def test_bad_input(options, fragment):
     assert fragment in refusal(nofluke.compare, list("abab"), list("abba"), **options)
+
+
+def test_training_columns_may_have_other_names(sets, write):
+    train, train_texts, gold, texts = sets
+    rows = [f"{text},{label}" for text, label in zip(train_texts, train, strict=True)]
+    options = {"source": texts, "train_source": "utterance"}
+    found, expected = (
+        nofluke.compare(gold, gold[::-1], train=write("t.csv", [header, *rows]), **options).scores
+        for header in ("utterance,intent", "utterance,label")
+    )
+    assert found == expected
+    twice = write("t.csv", ["first,second", *(f"{label},{label}" for label in train)])
+    assert "Rename it to 'gold'" in refusal(nofluke.compare, gold, gold, train=twice)
+    assert "--train-source" in refusal(nofluke.compare, gold, gold, train=train_texts)
+
+
+@pytest.mark.parametrize("tags", [("DET", "NOUN", "VERB"), ("DT", "NN", "VBZ")])
+def test_a_tagger_may_be_trained_on_a_treebank(write, tags):
+    words = [("the", "DET", "DT"), ("dog", "NOUN", "NN"), ("runs", "VERB", "VBZ")]
+    rows = [f"{n}\t{w}\t_\t{u}\t{x}\t_\t0\tdep\t_\t_" for n, (w, u, x) in enumerate(words, 1)]
+    train = write("train.conllu", [*rows, ""])
+    tagged = [f"the {tags[0]}", f"dog {tags[1]}", f"runs {tags[2]}", ""]
+    gold = write("gold.conll", [*tagged, f"the {tags[0]}", f"runs {tags[1]}", ""])
+    result = nofluke.compare(gold, {"copy": gold}, train=train)
+    assert by_system(result)["most-frequent-tag", "accuracy"].value == exactly(4 / 5)
+
+
+def test_a_label_under_another_name_in_training_is_warned_of(sets):
+    train, _, gold, _ = sets
+    renamed = ["alpha" if label == "a" else label for label in train]
+    assert "unshared-labels" in codes(nofluke.compare(gold, gold, train=renamed))
+    assert "unshared-labels" not in codes(nofluke.compare(gold, gold, train=[*train, "d"]))
+
+
+def test_a_table_of_sources_needs_texts_and_may_end_in_capitals(write):
+    rows = [f'{n},"{text}"' for n, text in enumerate(HYPOTHESES)]
+    upper = write("source.CSV", ["id,text", *rows])
+    scores = by_system(nofluke.compare(REFERENCES, {"x": HYPOTHESES}, source=upper))
+    assert scores["copy", "chrf"].value == scores["x", "chrf"].value
+    ids = write("ids.csv", ["id", *(f"g{n}" for n in range(len(REFERENCES)))])
+    assert "only ids" in refusal(nofluke.compare, REFERENCES, HYPOTHESES, source=ids)

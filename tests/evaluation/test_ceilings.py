@@ -1,3 +1,4 @@
+import io
 from itertools import product
 
 import numpy as np
@@ -95,3 +96,47 @@ def test_annotators_are_scored_against_each_other_and_not_against_their_own_vote
     scores = by_system(nofluke.compare(gold, {"s": gold}, human=judged))
     assert scores["human", "accuracy"].value == exactly((labels[:, 0] == labels[:, 1]).mean())
     assert scores["human", "macro_f1"].value == exactly(f1_score(*labels.T, average="macro"))
+
+
+def test_segments_that_a_translator_left_empty_are_not_scored():
+    partly = [*HYPOTHESES, *[""] * len(REFERENCES)]
+    result = nofluke.compare(REFERENCES * 2, HYPOTHESES[::-1] * 2, metrics="chrf", human=partly)
+    expected = sacrebleu.corpus_chrf(HYPOTHESES, [REFERENCES])
+    assert by_system(result)["human", "chrf"].value == exactly(expected.score)
+    assert "partial-ceiling" in codes(result)
+
+
+def test_the_oracle_takes_one_run_of_each_system_at_a_time():
+    rng = np.random.default_rng(0)
+    gold = rng.integers(3, size=200)
+    runs = np.where(rng.random((2, 4, 200)) < 0.5, gold, (gold + 1) % 3)
+    systems = {name: nofluke.Runs(list(own)) for name, own in zip("ab", runs, strict=True)}
+    result = nofluke.compare(gold, systems, oracles=True)
+    expected = (runs == gold).any(axis=0).mean()
+    assert by_system(result)["oracle", "accuracy"].value == exactly(expected)
+
+
+def test_a_system_that_equals_the_oracle_cannot_be_above_it():
+    gold = list("ab" * 10)
+    result = nofluke.compare(gold, {"x": ["b", *gold[1:]], "y": gold}, oracles=True, by="class")
+    gap = next(d for d in result.ceiling_differences if (d.b, d.metric) == ("y", "accuracy"))
+    assert gap.low < 0 == gap.high
+    assert [fix.fixed for fix in result.fixes] == ["class a"]
+
+
+def test_a_second_annotation_comes_from_standard_input(answers, monkeypatch):
+    gold, old, _, human = answers
+    lines = "".join(f"{label}\n" for label in human).encode()
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(lines)))
+    result = nofluke.compare(gold, old, human="-")
+    assert by_system(result)["human", "accuracy"].value == exactly((human == gold).mean())
+
+
+def test_an_error_rate_is_better_or_worse_and_never_above_or_below():
+    gold = np.random.default_rng(0).normal(size=100)
+    systems = {"good": gold + 0.1, "bad": gold + 5}
+    result = nofluke.compare(gold, systems, metrics="mae", train=gold, human=gold + 0.01)
+    text = " ".join(str(result).split())
+    assert "bad is worse than the baselines (mean, median) on mae." in text
+    assert "good and bad are worse than human." in text
+    assert "above" not in text and "below" not in text

@@ -100,10 +100,15 @@ def _fixed_rows(
     )
     if isinstance(gold, Spans):
         gold, *runs = (as_scored(side, focus) for side in (gold, *runs))
-    for name, repair in _repairs(focus, gold, runs[0]).items():
+    repairs = _repairs(focus, gold, runs[0])
+    for name, repair in repairs.items():
         yield name, measured.rows_of(gold, list(map(repair, runs)))
     parts = [
-        (s.by, part) for s in slicings if s.whole and len(s.parts) <= _SLICES for part in s.parts
+        (s.by, part)
+        for s in slicings
+        if s.whole and len(s.parts) <= _SLICES
+        for part in s.parts
+        if f"{s.by} {part.name}" not in repairs
     ]
     own = measured.rows[system]
     if parts and (perfect := _perfect(focus, gold, runs[0], own[0])) is not None:

@@ -201,7 +201,8 @@ def _difficulty(focus: Focus) -> Slicing:
     }
     if not values:
         raise Unavailable(
-            "difficulty needs a baseline that gives answers", "Give --train or --source."
+            "difficulty needs a baseline that gives answers",
+            "Give --train or --source, and leave --no-baselines out.",
         )
     best = max(values, key=lambda name: np.nan_to_num(values[name], nan=-math.inf))
     gold, (shape,) = data.shaped.gold, study.baselines[best].shapes

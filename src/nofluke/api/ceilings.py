@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from nofluke.api.context import like_gold
 from nofluke.api.human import annotator_outputs
 from nofluke.api.naming import given_systems
+from nofluke.core.arrays import Bools
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, counted
 from nofluke.evaluation.ceilings import Ceiling
@@ -20,9 +22,10 @@ from nofluke.evaluation.study import Study, free_name
 from nofluke.evaluation.tasks import TASKS
 from nofluke.evaluation.tasks.tagging import group_token_rows
 from nofluke.formats.cells import spell
-from nofluke.formats.detect import read_table
+from nofluke.formats.detect import is_path, read_table
 from nofluke.formats.items import Items, prediction_items
 from nofluke.formats.score_tables import read_scores
+from nofluke.formats.source import STANDARD_INPUT
 from nofluke.formats.trec import group_by_query
 
 _TURNS = 10
@@ -124,6 +127,20 @@ def _commonest(values: Sequence[Any]) -> Any:
     return max(values, key=values.count)
 
 
+def _answered(items: Items, data: Dataset) -> Bools:
+    """Nothing is an answer where it can be right: no labels, an unanswerable question, silence."""
+    needs_one = data.task in ("labels", "probabilities", "numbers", "texts")
+    if not needs_one or data.shaped.item == "question":
+        return np.array([value is not None for value in items.values])
+    pairs = zip(items.values, data.gold.values, strict=True)
+    return np.array([own is not None and (own != "" or truth == "") for own, truth in pairs])
+
+
+def _is_read_once(value: Any) -> bool:
+    """Standard input or a pipe, which looking for judgements in it would use up."""
+    return is_path(value) and (value == STANDARD_INPUT or Path(value).is_fifo())
+
+
 def _from_file(
     study: Study, name: str, items: Items, reading: Reading, is_human: bool
 ) -> tuple[Ceiling, list[Notice]]:
@@ -133,16 +150,15 @@ def _from_file(
     lenient = is_human and (by_id or len(items) == len(data.gold))
     relaxed = replace(reading, missing="wrong") if lenient else reading
     _, (items,), _ = TASKS[data.task].align(data.gold, [items], relaxed)
-    blank = ("", None) if data.task in ("labels", "probabilities", "numbers") else (None,)
-    done = np.array([value not in blank for value in items.values])
+    done = _answered(items, data)
     in_part = is_human and data.task != "dependencies" and not done.all()
     if in_part and done.sum() < 2:
         raise InputError(f"{items.source} covers fewer than two items", "Annotate more of them.")
     if in_part:
-        # The items left out are not scored; gold's answers only keep the file well-formed.
-        stand_in = (
-            data.gold.values if data.task != "scores" else next(iter(data.outputs.values())).values
-        )
+        # The items left out are not scored; other answers only keep the file well-formed.
+        stand_in = data.shaped.gold.texts if data.task == "texts" else data.gold.values
+        if data.task == "scores":
+            stand_in = next(iter(data.outputs.values())).values
         filled = zip(done, items.values, stand_in, strict=True)
         items = replace(items, values=[own if has else other for has, own, other in filled])
     again, shapes = _beside(study, [items], reading)
@@ -164,7 +180,10 @@ def read_ceilings(
 ) -> tuple[list[Ceiling], list[Notice]]:
     ceilings, notices = [], []
     taken = list(study.first.rows)
-    if human is not None and (judged := annotator_outputs(human, study.data)) is not None:
+    may_be_judged = human is not None and not any(
+        _is_read_once(file.value) for file in given_systems(human)
+    )
+    if may_be_judged and (judged := annotator_outputs(human, study.data)) is not None:
         ceilings.append(
             _from_judgements(study, free_name("human", "ceiling", taken), judged, reading)
         )

@@ -21,7 +21,7 @@ _TABLES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx")
 
 def _table(given: Any, option: str, texts: bool) -> Table:
     # A text may hold tabs and commas, or look like any format.
-    is_plain = texts and is_path(given) and plain_name(given).suffix not in _TABLES
+    is_plain = texts and is_path(given) and plain_name(given).suffix.lower() not in _TABLES
     return read_table(given, option.lstrip("-"), "lines" if is_plain else None, "lines")
 
 
@@ -37,6 +37,8 @@ def column_of(
         if not table.named and gold.id_column and len(table.columns) == 2:
             key = "1"
     rest = table.matching(known)[:1] or [name for name in table.columns if name != key]
+    if texts and table.named and rest[0] in table.matching(names.ID):
+        raise InputError(f"{table.source} has only ids", f"Add a column of texts for {option}.")
     if len(rest) > 1:
         raise InputError(
             f"cannot tell which column of {table.source} is for {option}",

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,17 +12,19 @@ from nofluke.api.columns import column_of, item_values
 from nofluke.api.naming import Paths
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import InputError
-from nofluke.core.notices import counted
+from nofluke.core.notices import counted, quoted
 from nofluke.evaluation.align import filled_length
 from nofluke.evaluation.baselines.baseline import Setting
-from nofluke.evaluation.content import Content, Training, content_of
+from nofluke.evaluation.content import Content, Training, content_of, word_forms
 from nofluke.evaluation.dataset import Dataset
 from nofluke.evaluation.options import Reading, check_whole
 from nofluke.evaluation.tasks.tagging import group_token_rows
 from nofluke.formats.cells import spell, to_numbers
+from nofluke.formats.conllu import parse
 from nofluke.formats.detect import is_path, read_table
-from nofluke.formats.items import Items, gold_items, with_label_sets
+from nofluke.formats.items import Items, gold_items, is_prose, with_label_sets
 from nofluke.formats.source import plain_name
+from nofluke.formats.table import Table
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,48 @@ def like_gold(value: Any, name: str, data: Dataset, reading: Reading) -> Items:
         if reading.id_column == "none" or table.find(reading.id_column or "\0")
         else None
     )
-    return group_token_rows(gold_items(table, column, key))
+    try:
+        items = gold_items(table, column, key)
+    except InputError:
+        if column is not None or not table.named:
+            raise
+        items = gold_items(table, _column_of_labels(table, data), key)
+    is_tagging = data.task == "labels" and data.shaped.gold.offsets is not None
+    return (
+        _tags_of(items, data)
+        if is_tagging and table.format == "conllu"
+        else group_token_rows(items)
+    )
+
+
+def _column_of_labels(table: Table, data: Dataset) -> str:
+    """Where names do not tell, the one column that mostly holds gold's labels."""
+    classes = set(data.shaped.gold.classes) if data.task in ("labels", "probabilities") else set()
+    found = [
+        name
+        for name, cells in table.columns.items()
+        if sum(spell(cell) in classes for cell in cells) > len(cells) / 2
+    ]
+    if len(found) != 1:
+        name = data.gold.column if data.gold.table.named else "gold"
+        raise InputError(
+            f"cannot tell which column of {table.source} holds the answers",
+            table.describe_columns(),
+            f"Rename it to {quoted(name)}.",
+        )
+    return found[0]
+
+
+def _tags_of(items: Items, data: Dataset) -> Items:
+    """A treebank as tagged sentences, with whichever of UPOS and XPOS gold uses."""
+    columns, classes = parse(items).columns, set(data.shaped.gold.classes)
+    codes, strings = max(
+        (columns["upos"], columns["xpos"]), key=lambda column: len(classes.intersection(column[1]))
+    )
+    tokens, flat = list(map(word_forms, items.values)), (strings[code] for code in codes.tolist())
+    tags = [list(islice(flat, len(sentence))) for sentence in tokens]
+    table = replace(items.table, format="conll", columns={"tokens": tokens, "tags": tags}, roles={})
+    return Items(table, "tags", tags)
 
 
 def texts_for(given: Any, items: Items, option: str) -> list[str]:
@@ -84,6 +128,12 @@ def _training(around: Around, data: Dataset, reading: Reading) -> Training | Non
     if data.task == "dependencies" and items.table.format != "conllu":
         raise InputError(f"{items.source} is not CoNLL-U", "Give it in gold's format.")
     if data.task in ("labels", "probabilities"):
+        is_text = isinstance(items.values[0], str) and is_prose(items.values)
+        if is_text and set(data.shaped.gold.classes).isdisjoint(map(spell, items.values)):
+            raise InputError(
+                f"{items.source} holds texts, and no labels",
+                "Give the labels with --train, and a file of only texts with --train-source.",
+            )
         for number, value in enumerate(items.values):
             if value is None or (isinstance(value, str) and not value.strip()):
                 raise InputError(

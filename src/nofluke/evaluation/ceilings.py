@@ -91,19 +91,27 @@ def best_for_each_item(measured: Measured, options: Sequence[Rows]) -> Ints:
 
 
 def best_of_systems(study: Study) -> list[Ceiling]:
-    def options(measured: Measured) -> list[Rows]:
-        return [rows for name in study.data.systems for rows in measured.rows[name]]
+    """With several runs there is an oracle for the first runs, one for the second, and so on:
+    one that chose among all runs would rise with their number."""
+    systems = study.data.systems
+
+    def options(measured: Measured, turn: int) -> list[Rows]:
+        return [measured.rows[name][turn % len(runs)] for name, runs in systems.items()]
 
     guide = next((m for m in study.measured if not m.scorer.recompute), None)
-    if guide is None or len(study.data.systems) < 2:
+    if guide is None or len(systems) < 2:
         return []
-    choice = best_for_each_item(guide, options(guide))
+    turns = max(map(len, systems.values()))
+    choices = [best_for_each_item(guide, options(guide, turn)) for turn in range(turns)]
     name = free_name("oracle", "ceiling", list(guide.rows))
     measured = [
-        replace(m, rows={**m.rows, name: [mixed(options(m), choice)]}) for m in study.measured
+        replace(m, rows={**m.rows, name: [mixed(options(m, t), c) for t, c in enumerate(choices)]})
+        for m in study.measured
     ]
     description = f"the best system for each {study.data.shaped.item}, by {guide.name}"
-    return [Ceiling(name, description, measured, tested=False, unbeatable_on=guide.name)]
+    description += ", from one run of each at a time" * (turns > 1)
+    even = not any(turns % len(runs) for runs in systems.values())
+    return [Ceiling(name, description, measured, False, unbeatable_on=guide.name if even else None)]
 
 
 def share_of_gap(
@@ -132,18 +140,19 @@ def _samples(study: Study, ceiling: Ceiling) -> dict[Measured, dict[str, Any]]:
     return {m: study.samples_on(m, ceiling.items)[1] for m in ceiling.measured}
 
 
-def on_one_side(value: float | None, low: float | None, high: float | None) -> dict[str, Any]:
+def on_one_side(sign: float | None, low: float | None, high: float | None) -> dict[str, Any]:
     """An interval that stops at zero, for a difference whose sign is certain."""
-    if value is None or low is None or high is None or not value:
+    if low is None or high is None or not sign:
         return {"low": low, "high": high}
     return (
-        {"low": max(low, 0.0), "high": high} if value > 0 else {"low": low, "high": min(high, 0.0)}
+        {"low": max(low, 0.0), "high": high} if sign > 0 else {"low": low, "high": min(high, 0.0)}
     )
 
 
 def _untested(gap: Difference, ceiling: Ceiling) -> Difference:
     if gap.metric == ceiling.unbeatable_on:
-        gap = replace(gap, **on_one_side(gap.delta, gap.low, gap.high))
+        up = next(m.higher_is_better for m in ceiling.measured if m.name == gap.metric)
+        gap = replace(gap, **on_one_side(-1 if up else 1, gap.low, gap.high))
     return replace(
         gap, p=None, p_adjusted=None, p_jackknife=None, test="none", verdict="inconclusive"
     )

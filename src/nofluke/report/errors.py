@@ -22,6 +22,8 @@ _EXAMPLE, _TEXT = 40, 160
 def _confusions(view: View, analysis: Diagnosis) -> Iterator[Block]:
     confusions = widgets.ordered_confusions(view, analysis)
     yield from map(widgets.confusion_figure, confusions[:1])
+    if confusions and all(cell.gold == cell.output for c in confusions for cell in c.cells):
+        yield Paragraph("No label is taken for another.")
     shown = [c for c in confusions if not c.minus] + [c for c in confusions if c.minus][:1]
     yield from filter(None, (mistakes.confusion_grid(c, _ROWS, _EXAMPLE) for c in shown))
 

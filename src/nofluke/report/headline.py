@@ -23,6 +23,11 @@ def ranked(scores: Sequence[Score]) -> list[Score]:
     return sorted(scores, key=key)
 
 
+def sides(score: Score) -> tuple[str, str]:
+    """The words for better and worse. Of an error rate, "above" would say the opposite."""
+    return ("above", "below") if score.higher_is_better else ("better than", "worse than")
+
+
 def winner(difference: Difference) -> str | None:
     return {"better": difference.b, "worse": difference.a}.get(difference.verdict)
 
@@ -117,16 +122,20 @@ def baseline_sentence(result: Comparison) -> str | None:
     tests = [d for d in result.baseline_differences if d.metric == metric]
     if not tests:
         return None
-    systems = list(dict.fromkeys(d.b for d in tests))
-    if short := list(dict.fromkeys(d.b for d in tests if d.verdict != "better")):
-        unbeaten = dict.fromkeys(d.a for d in tests if d.verdict != "better")
-        verb = "is" if len(short) == 1 else "are"
-        return (
-            f"{listed(short, quote=False)} {verb} not shown to be above the baselines "
-            f"({', '.join(unbeaten)}) on {metric}."
-        )
-    subject = {1: "It is", 2: "Both are"}.get(len(systems), "All are")
-    return f"{subject} above the baselines on {metric}."
+    above, below = sides(result.scores[0])
+    beaten = [d for d in tests if d.verdict == "worse"]
+    losers = {d.b for d in beaten}
+    open_cases = [d for d in tests if d.verdict != "better" and d.b not in losers]
+    sentences = []
+    for group, phrase in ((beaten, below), (open_cases, f"not shown to be {above}")):
+        if short := list(dict.fromkeys(d.b for d in group)):
+            verb = "is" if len(short) == 1 else "are"
+            sentences.append(
+                f"{listed(short, quote=False)} {verb} {phrase} the baselines "
+                f"({', '.join(dict.fromkeys(d.a for d in group))}) on {metric}."
+            )
+    subject = {1: "It is", 2: "Both are"}.get(len({d.b for d in tests}), "All are")
+    return " ".join(sentences) or f"{subject} {above} the baselines on {metric}."
 
 
 def further_sentences(result: Comparison, scale: Scale) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 from nofluke.core import limits
 from nofluke.core.arrays import Floats, Ints, Ragged, encode, lengths_of
 from nofluke.core.errors import InputError
-from nofluke.core.notices import quoted
+from nofluke.core.notices import Notice, listed, quoted
 from nofluke.core.shapes import Labels, LabelSets, Numbers, Probabilities
 from nofluke.evaluation.baselines.baseline import Baseline, Setting, commonest, commonest_by_key
 from nofluke.evaluation.content import Content
@@ -46,6 +46,15 @@ def training_labels(setting: Setting, gold: Labels) -> tuple[Ints, Ints]:
     known = {name: number for number, name in enumerate(gold.classes)}
     in_gold = np.array([known.get(name, -1) for name in classes])
     in_gold[own] = present
+    only_trained = [classes[c] for c in np.flatnonzero(in_gold < 0)]
+    only_tested = [classes[c] for c in np.setdiff1d(own, codes)]
+    if only_trained and only_tested:
+        message = (
+            f"Only {items.source} has {listed(only_trained)}, and only gold has "
+            f"{listed(only_tested)}. If these are the same labels under other names, the "
+            "baselines are too low."
+        )
+        setting.notices.append(Notice("unshared-labels", message))
     return codes, in_gold
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from nofluke.core.notices import counted, listed, quoted
 from nofluke.evaluation.comparison import Difference
 from nofluke.report.document import Widget
-from nofluke.report.headline import winner
+from nofluke.report.headline import sides, winner
 from nofluke.report.method import method_name
 from nofluke.report.numbers import p_clause
 from nofluke.report.sections.scores import gap_closed
@@ -22,9 +22,14 @@ def _real(view: View, tests: Sequence[Difference]) -> tuple[str, str]:
         floors = [d for d in result.baseline_differences if d.metric == view.first]
         if not floors:
             return "Not tested", "Nothing was compared."
-        above = all(d.verdict == "better" for d in floors)
+        above, below = sides(view.order[0])
+        verdicts, answer = {d.verdict for d in floors}, "Not shown"
+        if verdicts == {"better"}:
+            answer = f"{above.capitalize()} the baselines"
+        elif "worse" in verdicts:
+            answer = f"{below.capitalize()} a baseline"
         names = listed(dict.fromkeys(d.a for d in floors), quote=False)
-        return "Above the baselines" if above else "Not shown", f"Against {names}, on {units}."
+        return answer, f"Against {names}, on {units}."
     if len(tests) > 1:
         found = sum(winner(d) is not None for d in tests)
         reason = f"differ significantly on {units}, with {method_name(result.correction)}."

@@ -148,7 +148,8 @@ def fix_grids(view: View, most: int | None = None) -> Iterator[Grid]:
             [f.fixed, scale.plain(f.value), scale.signed(f.gain), scale.between(f.low, f.high)]
             for f in fixes
         ]
-        header = [f"{system}, if fixed", fixes[0].metric, "gain", view.interval]
+        change = "gain" if (fixes[0].gain or 0) > 0 else "change"
+        header = [f"{system}, if fixed", fixes[0].metric, change, view.interval]
         yield Grid(header, rows, "prrr", f"{system}'s score if one kind of error were fixed.")
 
 

@@ -6,14 +6,13 @@ from nofluke.core.notices import counted, listed
 from nofluke.evaluation.comparison import Headroom, Score
 from nofluke.report.charts import Estimate, Forest
 from nofluke.report.document import Block, Figure, Grid, Paragraph
-from nofluke.report.headline import ranked
+from nofluke.report.headline import ranked, sides
 from nofluke.report.method import interval_names
 from nofluke.report.numbers import UNDEFINED, Scale, p_value
 from nofluke.report.sections.view import View, grouped, metric_axis, metric_heading
 from nofluke.report.terminal import WIDTH, text_width
 
 _SHARE = Scale(100, 0)
-_STANDS = {"worse": "below", "better": "above", "equivalent": "equivalent to"}
 
 
 def score_cells(score: Score | None, scale: Scale) -> list[str]:
@@ -105,8 +104,10 @@ def _share_interval(headroom: Headroom) -> str:
 def _ceiling_sentences(view: View) -> Iterator[str]:
     tested = (d for d in view.result.ceiling_differences if d.p is not None)
     own = (d for d in tested if d.metric == view.first)
+    above, below = sides(view.order[0])
+    stands = {"worse": below, "better": above, "equivalent": "equivalent to"}
     for ceiling, gaps in grouped(own, lambda d: d.a).items():
-        by_phrase = grouped(gaps, lambda d: _STANDS.get(d.verdict, "not shown to be below"))
+        by_phrase = grouped(gaps, lambda d: stands.get(d.verdict, f"not shown to be {below}"))
         for phrase, group in by_phrase.items():
             verb = "is" if len(group) == 1 else "are"
             yield f"{listed((d.b for d in group), quote=False)} {verb} {phrase} {ceiling}."
