@@ -50,8 +50,7 @@ def test_encodings_and_line_ends_change_nothing(tmp_path, name):
             )
 
 
-# Log-probabilities are per byte of the text as it is given.
-@pytest.mark.parametrize("name", [name for name in TEXT_FORMATS if name != "logprobs.txt"])
+@pytest.mark.parametrize("name", TEXT_FORMATS)
 @pytest.mark.parametrize("side", [0, 1])
 def test_another_unicode_form_is_harmless_or_named(tmp_path, name, side):
     clean = figures(scored(tmp_path, name, specimens()[name]))

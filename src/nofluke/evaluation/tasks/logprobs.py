@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
+from unicodedata import is_normalized
 
 import numpy as np
 
 from nofluke.core.arrays import Ragged, lengths_of, offsets_of
 from nofluke.core.errors import InputError
-from nofluke.core.notices import Notice, listed, quoted
+from nofluke.core.notices import Notice, counted, listed, quoted
 from nofluke.core.shapes import LogProbs, Texts
 from nofluke.evaluation.align import align
 from nofluke.evaluation.options import LOG_BASES, Reading
@@ -131,6 +132,23 @@ def _same_tokens(outputs: Sequence[Items], shapes: Sequence[LogProbs]) -> bool:
     return same_counts and all(other == pieces[0] for other in pieces)
 
 
+def _unseen_bytes(gold: Items, texts: Sequence[str]) -> list[Notice]:
+    """Saving a text again can add bytes that look like none, which lowers its bits per byte."""
+    odd = [
+        item
+        for item, text in enumerate(texts)
+        if text.endswith(" ") or "\xa0" in text or not is_normalized("NFC", text)
+    ]
+    if not odd:
+        return []
+    message = (
+        f"Trailing spaces, no-break spaces or NFD accents stand in {counted(len(odd), 'text')}, "
+        f"first at {gold.place(odd[0])}. They count in bits per byte, so check that the models "
+        "scored them too."
+    )
+    return [Notice("look-alike-marks", message)]
+
+
 def _shape(gold: Items, outputs: Sequence[Items], reading: Reading) -> Shaped:
     texts = list(map(spell, gold.values))
     for output in outputs:
@@ -138,6 +156,7 @@ def _shape(gold: Items, outputs: Sequence[Items], reading: Reading) -> Shaped:
     read = [_read(output, texts, reading.log_base) for output in outputs]
     shapes = [shape for shape, _ in read]
     notices = [notice for _, more in read for notice in more]
+    notices += _unseen_bytes(gold, texts)
     corpora = {name for output in outputs for name in _stated(output, "corpus", "training_corpus")}
     if len(corpora) > 1:
         message = (
