@@ -141,3 +141,30 @@ def test_a_planted_weakness_is_found_and_noise_is_not():
     assert rates(cells[4][0], 10)["found"] >= 0.9
     # At a true rate of 6%, more than 6 of 40 happens once in a hundred.
     assert max(rates(cells[0][0], 40).values()) <= 6 / 40
+
+
+def test_slicing_by_what_a_system_made_is_warned_of(data):
+    gold, systems, genre = data
+    frames = {
+        name: pandas.DataFrame({"prediction": own, "sure": own == 1, "genre": genre})
+        for name, own in systems.items()
+    }
+    truth = pandas.DataFrame({"label": gold})
+    for by, biased in {"prediction": True, "sure": True, "genre": False, "label": False}.items():
+        result = nofluke.compare(truth, frames, metrics="accuracy", by=by)
+        assert ("slice-by-output" in codes(result)) == biased
+    scores = {name: pandas.DataFrame({"score": own}) for name, own in systems.items()}
+    assert "the score itself" in refusal(nofluke.compare, scores=scores, by="score")
+
+
+@pytest.mark.parametrize(
+    ("values", "first"),
+    [
+        (np.arange(1, 21) / 7, "0.143 to 0.571"),
+        (1 + np.arange(20) / 70_000, "1 to 1.00004"),
+        (np.arange(20) + 20_001, "20001 to 20004"),
+    ],
+)
+def test_buckets_are_named_with_just_enough_digits(values, first):
+    result = nofluke.compare(list("ab" * 10), list("ab" * 9 + "ba"), metrics="accuracy", by=values)
+    assert result.slices[0].name == first

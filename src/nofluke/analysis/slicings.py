@@ -43,7 +43,18 @@ def _buckets(values: Floats | Ints) -> tuple[Ints, list[str]]:
     edges = _edges(values)
     codes = edges.searchsorted(values)
     ends = [(values[codes == code].min(), edge) for code, edge in enumerate(edges)]
-    return codes, [spell(float(a)) if a == b else f"{a:.10g} to {b:.10g}" for a, b in ends]
+    short = _shortened(np.unique(ends).tolist())
+    return codes, [short[a] if a == b else f"{short[a]} to {short[b]}" for a, b in ends]
+
+
+def _shortened(numbers: Sequence[float]) -> dict[float, str]:
+    """With the fewest digits that keep them apart, and whole numbers in full."""
+    for digits in range(3, 18):
+        rounded = (x if x == int(x) else float(f"{x:.{digits}g}") for x in numbers)
+        short = {x: spell(float(r)) for x, r in zip(numbers, rounded, strict=True)}
+        if len(set(short.values())) == len(numbers):
+            break
+    return short
 
 
 def by_values(focus: Focus, by: str, cells: Sequence[Any]) -> Slicing:

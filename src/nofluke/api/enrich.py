@@ -27,15 +27,38 @@ from nofluke.evaluation import tables
 from nofluke.evaluation.baselines.baseline import Setting
 from nofluke.evaluation.ceilings import best_of_systems, with_ceilings
 from nofluke.evaluation.comparison import Adjusted, Comparison
+from nofluke.evaluation.dataset import Dataset
 from nofluke.evaluation.options import Reading
 from nofluke.evaluation.study import Study
 from nofluke.formats import table as names
 from nofluke.formats.cells import is_scalar, spell
+from nofluke.formats.items import Items
 from nofluke.report.document import Document
 from nofluke.report.markup import to_csv
 
 _MOST_VALUES = 1_000
 _ANSWERS = names.GOLD + names.EITHER + names.PREDICTION + names.OUTPUT + names.SCORE + names.SYSTEM
+
+
+def _made_by_a_system(data: Dataset, side: Items, column: str) -> list[Notice]:
+    """Items that are picked by one system's luck favour it, or its rival."""
+    outputs, cells = data.outputs.values(), side.beside(column)
+    is_answer = any(own.table is side.table and own.column == column for own in outputs)
+    if data.task == "scores" and column == side.column:
+        raise InputError(f"--by {column} is the score itself", "Slice by what the items are.")
+    twins = (own.beside(twin) for own in outputs if (twin := own.table.find(column)))
+    is_gold = side is data.gold and column == side.column
+    differs = not is_gold and any(
+        its is not None and spell(ours) != spell(its)
+        for twin in twins
+        for ours, its in zip(cells, twin, strict=True)
+    )
+    message = (
+        f"--by {column} takes one system's values, from {side.source}. Slices that a system "
+        "chose bias its difference from the others, so do not trust their tests."
+    )
+    biased = len(data.systems) > 1 and (is_answer or differs)
+    return [Notice("slice-by-output", message)] if biased else []
 
 
 def _asked_slicings(focus: Focus, by: Any) -> tuple[list[Slicing], dict[str, list[Any]]]:
@@ -47,7 +70,9 @@ def _asked_slicings(focus: Focus, by: Any) -> tuple[list[Slicing], dict[str, lis
         if not is_given_by_user(value, data) and value in slicings.BUILT_IN:
             found.append(slicings.BUILT_IN[value](focus))
         else:
-            columns[name] = item_values(value, data, "--by", others=slicings.BUILT_IN)[0]
+            columns[name], side = item_values(value, data, "--by", others=slicings.BUILT_IN)
+            if isinstance(value, str) and (column := side.table.find(value)):
+                focus.setting.notices += _made_by_a_system(data, side, column)
             found.append(slicings.by_values(focus, name, columns[name]))
     return found, columns
 

@@ -110,7 +110,8 @@ def tests_used(tested: Sequence[Difference]) -> str:
     """Each test, with its metrics where they differ; empty where there is none."""
     metrics_of: dict[str, list[str]] = {}
     for metric in dict.fromkeys(d.metric for d in tested):
-        tests = " or ".join(_names(d.test for d in tested if d.metric == metric))
+        names = _names(d.test for d in tested if d.metric == metric)
+        tests = (", or else " if any(" and " in name for name in names) else " or ").join(names)
         metrics_of.setdefault(tests, []).append(metric)
     metrics_of.pop("", None)
     return "; ".join(
