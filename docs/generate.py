@@ -1,6 +1,11 @@
-"""Write docs/metrics.md from the registry."""
+"""Write the reference pages. With page names, also refresh the outputs that those show."""
 
+import sys
+import tempfile
 from pathlib import Path
+
+import reference
+import walk
 
 import nofluke
 from nofluke.report.catalogue import manual
@@ -22,9 +27,17 @@ predictions, MCC with one label) it is that scorer's 0, also with a warning.
 """
 
 
-def page():
-    return INTRODUCTION + manual(nofluke.list_metrics())
+def pages():
+    return {
+        "metrics.md": INTRODUCTION + manual(nofluke.list_metrics()),
+        "commands.md": reference.commands_page(),
+        "functions.md": reference.functions_page(),
+    }
 
 
 if __name__ == "__main__":
-    Path(__file__).with_name("metrics.md").write_text(page(), encoding="utf-8")
+    for name, text in pages().items():
+        Path(__file__).with_name(name).write_text(text, encoding="utf-8")
+    for page in map(Path, sys.argv[1:]):
+        with tempfile.TemporaryDirectory() as scratch:
+            page.write_text(walk.refreshed(page.resolve(), Path(scratch)), encoding="utf-8")

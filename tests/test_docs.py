@@ -1,38 +1,50 @@
 import re
-import runpy
-import shlex
+import shutil
+import subprocess
+import sys
 
+import generate
 import pytest
 from support import ROOT
+from walk import PAGES, shows, walk
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# A command that is followed by its output.
-SHOWN = re.compile(r"```sh\n(?:uv run )?nofluke ([^`]+?)\n```\n\n```text\n(.*?)```", re.DOTALL)
-
-
-@pytest.mark.parametrize(
-    ("command", "shown"),
-    [
-        pytest.param(*m, id=m[0][:40])
-        for page in PAGES
-        for m in SHOWN.findall(page.read_text("utf-8"))
-    ],
+needs_bash = pytest.mark.skipif(
+    not (shutil.which("bash") and shutil.which("timeout")), reason="needs bash and timeout"
 )
-def test_shown_output_is_what_the_command_prints(cli, monkeypatch, command, shown):
-    monkeypatch.chdir(ROOT)
-    printed = cli(*shlex.split(command.replace("\\\n", " "))).out
-    assert printed.startswith(shown.removesuffix("...\n"))
 
 
-def test_the_list_of_metrics_is_current():
-    page = runpy.run_path(str(ROOT / "docs/generate.py"))["page"]()
-    assert (ROOT / "docs/metrics.md").read_text("utf-8") == page
+@needs_bash
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_and_snippets_run_and_print_what_is_shown(page, tmp_path):
+    for block, printed in walk(page, tmp_path):
+        assert shows(block[3], printed), f"{block[2]}prints:\n{printed}"
+
+
+def test_the_reference_pages_are_current():
+    for name, text in generate.pages().items():
+        assert (ROOT / "docs" / name).read_text("utf-8") == text, "run docs/generate.py"
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_example_gate_passes():
+    command = [sys.executable, "-m", "pytest", "-n0", "-p", "no:cacheprovider", "examples/gate"]
+    assert subprocess.run(command, cwd=ROOT, capture_output=True).returncode == 0
 
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for target in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text("utf-8")):
+            name, _, anchor = target.partition("#")
+            path = page.parent / name if name else page
+            assert path.exists(), f"{page.name}: {target}"
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.+)", path.read_text("utf-8"))
+                anchors = [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+                assert anchor in anchors, f"{page.name}: {target}"
 
 
 def test_every_warning_code_is_documented():
@@ -44,11 +56,3 @@ def test_every_warning_code_is_documented():
         c for row in re.findall(r"^\|([^|]+)", table, re.M) for c in re.findall("`(.+?)`", row)
     }
     assert used == documented
-
-
-@pytest.mark.parametrize("page", ["docs/python.md", "docs/custom-metrics.md"])
-def test_snippets_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    snippets = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
-    assert snippets
-    exec("\n".join(snippets), {"__name__": "snippets"})

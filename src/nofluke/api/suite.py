@@ -109,6 +109,6 @@ def suite(path: str | os.PathLike[str]) -> Suite:
                     options, os.path.dirname(source.name), order, alpha, described.get("against")
                 )
             )
-    except (tomllib.TOMLDecodeError, InputError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{where}: {error}") from None
     return summarise(sets, alpha, correction, described.get("independent", False))
