@@ -48,6 +48,7 @@ class Desk:
 
 def judge(path, **choosers):
     with Store(path) as store:
+        store._db.execute("PRAGMA synchronous = OFF")
         return {name: Desk(store, name).finish(choose) for name, choose in choosers.items()}
 
 

@@ -20,6 +20,7 @@ def project(tmp_path, monkeypatch):
                 options.setdefault("labels", "x,y")
             annotate.new("p.db", items, *systems, annotators=list(names), **options)
             store = stack.enter_context(Store("p.db"))
+            store._db.execute("PRAGMA synchronous = OFF")
             return [Desk(store, name) for name in names]
 
         yield create

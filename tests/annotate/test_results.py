@@ -5,6 +5,7 @@ import html
 import json
 import os
 import random
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -78,6 +79,39 @@ def test_the_time_and_cost_left_include_test_questions(project, cli):
     assert (status.hours_left, status.cost_left) == exactly((1.1, 22))
     printed = cli("annotate", "status", "p.db", "--wage", 20).out
     assert "1.1 hours of work, and cost 22.00" in printed
+
+
+def test_the_time_left_allows_for_disagreements_to_come(project, cli):
+    a, b, c = project("abc", 44, per_item=2, max_per_item=4)
+    a.answer("x")
+    assert "Disagreements will add" in cli("annotate", "status", "p.db").out
+    for desk, votes in ((a, "xxx"), (b, "xxxy"), (c, "x")):
+        for vote in votes:
+            desk.answer(vote)
+    with changing("p.db") as opened:
+        opened.run("UPDATE assignments SET seconds = 36 WHERE state = 'done'")
+    status = annotate.status("p.db", wage=10)
+    # A quarter of the 40 items to come will be split, and take two more judgements each. With
+    # the one that waits, that is 11 adjudications, at twice the time: 81 + 20 + 22 in all.
+    assert (status.n_wanted, status.expected_extra, status.expected_adjudications) == (81, 20, 11)
+    assert (status.hours_left, status.cost_left) == exactly((1.23, 12.3))
+    printed = " ".join(cli("annotate", "status", "p.db").out.split())
+    assert "20 extra judgements and 11 adjudications" in printed
+
+
+def test_overlapping_spans_reach_agreement_and_gold_but_not_conll():
+    annotate.new(
+        "p.db", ["Bank of China"] * 2, task="spans", labels="O,L", overlap=True, per_item=2
+    )
+    both = [[0, 13, "O"], [8, 13, "L"]]
+    answers = iter([both, both[:1]])
+    judge("p.db", a=lambda _: both + both, b=lambda _: next(answers))
+    found = {c.name: c.value for c in nofluke.agree("p.db").coefficients}
+    assert found["span_f1"] == exactly(2 * 3 / (4 + 3))
+    assert [len(record["spans"]) for record in records(final=True)] == [2]
+    assert nofluke.score("out.jsonl", {"s": "out.jsonl"}).scores[0].value == 1
+    assert "overlapping spans of '1'" in refusal(annotate.export, "p.db", "out.conll")
+    assert "no --overlap" in refusal(annotate.new, "q.db", ["t"], labels="x,y", overlap=True)
 
 
 def test_rank_counts_neither_test_questions_nor_extra_judgements():
@@ -214,13 +248,23 @@ def test_label_studio_round_trip(write, options, control, value, expected):
     (task,) = json.loads(Path("b.json").read_text("utf-8"))
     form = ElementTree.parse("b.form.xml")
     assert form.find(control.title()).get("toName") == form.find("Text").get("name") == "text"
-    assert (form.find("Header").get("value"), task["overlap"]) == ('<"Why?">', 2)
+    assert form.find("Header").get("value") == '<"Why?">'
     result = {"from_name": "answer", "to_name": "text", "type": control, "value": value}
     done = task | {"id": 5, "annotations": [{"completed_by": 7, "result": [result]}]}
     annotate.import_results("p.db", write("results.json", json.dumps([done])))
     found = read_project("p.db")
     assert (found.values, found.annotators) == ([expected], ["label-studio:7"])
     assert annotate.export("p.db", "b.json", format="label-studio").message.count("1 judgement ")
+
+
+def test_a_dollar_sign_is_no_label_studio_variable(write):
+    options = {"question": "Worth $5?", "guidelines": write("g.md", "In $USD")}
+    annotate.new("p.db", ["t"], labels="under $5,more", **options)
+    annotate.export("p.db", "b.json", format="label-studio")
+    form = ElementTree.parse("b.form.xml")
+    values = " ".join(tag.get("value", "") for tag in form.iter())
+    assert re.findall(r"\$\w+", values) == ["$text"]
+    assert [tag.get("alias") for tag in form.iter("Choice")] == ["under $5", None]
 
 
 def test_a_version_1_project_opens_whole():
@@ -235,8 +279,10 @@ def test_a_version_1_project_opens_whole():
     assert {r["state"] for r in records(everything=True)} == {"done", "skipped", "undone"}
     assert [r["label"] for r in records(final=True)] == ["pos", "neg"]
     annotate.invite("p.db", "d")
+    with changing("p.db") as project:
+        assert project.row("PRAGMA user_version")[0] == 2
     assert len(judge("p.db", d=lambda _: "pos")["d"]) == 3
     assert sorted(os.listdir()) == ["out.jsonl", "p.db"]
     with closing(sqlite3.connect("p.db")) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
     assert "newer than this nofluke" in refusal(read_project, "p.db")

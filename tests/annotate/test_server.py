@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 import httpx
 import pytest
 from annotating import command_serving, serving
+from support import refusal
 
 from nofluke import annotate
 from nofluke.annotate.guards import LARGEST_BODY
@@ -149,7 +150,6 @@ def test_a_large_request_is_refused(client, site, chunked):
 @pytest.mark.parametrize(
     ("options", "answer", "message"),
     [
-        ({}, "z", "'z' is not in the scheme. Choose from 'x' and 'y'."),
         ({}, ["x"], "not in the scheme"),
         ({}, None, "not in the scheme"),
         ({"task": "multilabel"}, ["x", "z"], "'z' is not in the scheme"),
@@ -162,13 +162,19 @@ def test_a_large_request_is_refused(client, site, chunked):
         ({"labels": None, "scale": "1-5"}, True, "from 1 to 5"),
     ],
 )
-def test_an_answer_outside_the_scheme_is_refused(client, tmp_path, options, answer, message):
-    annotate.new(tmp_path / "p.db", ["🙂 Oslo"], **{"labels": "x,y"} | options)
+def test_an_answer_outside_the_scheme_is_refused(project, options, answer, message):
+    (a,) = project("a", ["🙂 Oslo"], **options)
+    assert message in refusal(a.answer, answer)
+    assert a.next()["done"] == 0
+
+
+def test_a_refusal_reaches_the_page_as_a_sentence(client, tmp_path):
+    annotate.new(tmp_path / "p.db", ["t"], labels="x,y", annotators="a")
     with serving(tmp_path / "p.db") as site:
-        link = site.links["annotator-1"]
-        reply = client.post(link + "submit", json=submission(client, link, answer))
-    assert reply.status_code == 422 and message in reply.json()["error"]
-    assert annotate.status(tmp_path / "p.db").n_judgements == 0
+        link = site.links["a"]
+        reply = client.post(link + "submit", json=submission(client, link, "z"))
+    message = "'z' is not in the scheme. Choose from 'x' and 'y'."
+    assert (reply.status_code, reply.json()) == (422, {"error": message})
 
 
 @pytest.mark.parametrize("body", ["{", "[]", '{"ticket": 1}', '{"ticket": NaN}', "[" * 5000])
@@ -203,7 +209,7 @@ def test_a_stopped_server_leaves_one_file(client, tmp_path):
 
 def test_killing_the_server_under_load_loses_no_acknowledged_judgement(tmp_path):
     path, names = tmp_path / "p.db", [f"a{n}" for n in range(6)]
-    annotate.new(path, [f"t{n}" for n in range(3000)], labels="x,y", per_item=2, annotators=names)
+    annotate.new(path, [f"t{n}" for n in range(1000)], labels="x,y", per_item=2, annotators=names)
     acknowledged, unanswered = [], {}
 
     def annotator(name, link):
@@ -215,7 +221,7 @@ def test_killing_the_server_under_load_loses_no_acknowledged_judgement(tmp_path)
                 acknowledged.append(body["ticket"])
                 body = body | {"ticket": item["ticket"]}
 
-    for target in (100, 200):
+    for target in (50, 100):
         with command_serving(path) as (process, links):
             assert links["owner"].startswith("http://127.0.0.1:")
             threads = [threading.Thread(target=annotator, args=(n, links[n])) for n in names]

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import time
 from collections import Counter
@@ -130,6 +131,24 @@ def test_test_questions_come_one_in_a_run_and_look_like_items(project):
     assert annotate.status("p.db").n_judgements == 24
 
 
+def test_the_count_left_falls_by_one_for_tests_and_items_alike(project):
+    a, b, c = project("abc", 20, per_item=2, gold=GOLD, test_every=4)
+    for _ in range(12):
+        b.answer("x"), c.answer("x")
+    left = [a.next()["left"]]
+    while left[-1] and len(left) < 30:
+        left.append(a.answer("x")["left"])
+    assert len(left) > 10 and left == list(range(left[0], -1, -1))
+
+
+def test_a_question_has_tokens_only_if_the_items_do(project):
+    gold = [{"tokens": ["in", "Oslo"], "tags": ["O", "B-x"]}]
+    (a,) = project("a", 2, task="spans", gold=gold, test_every=2)
+    assert [list(item) for item in a.finish(lambda _: [])] == [["text", "ticket", "answer"]] * 3
+    options = {"task": "spans", "labels": "x", "gold": [{"text": "own", "spans": []}]}
+    assert "stand out" in refusal(annotate.new, "q.db", [{"tokens": ["a", "b"]}], **options)
+
+
 @pytest.mark.parametrize(("answers", "standing"), [("xxxxy", "active"), ("xxxyy", "failed")])
 def test_the_qualifying_round_gives_feedback_and_decides(project, answers, standing):
     (a,) = project("a", 2, gold=GOLD[:5], qualify=5)
@@ -189,14 +208,25 @@ def test_too_few_annotators_are_pointed_out(tmp_path):
     assert codes(made) == {"too-few-annotators"}
 
 
+OPEN_SEEN = (
+    "SELECT (SELECT count(*) FROM assignments JOIN items ON items.id = item WHERE taken < wanted "
+    "AND person = people.id AND state IN ('open', 'done', 'skipped', 'late')) FROM people "
+    "ORDER BY id"
+)
 MOVES = st.tuples(st.integers(0, 3), st.sampled_from([*"xxyy", "skip", "undo", "look", "leave"]))
+
+
+@pytest.fixture(scope="module")
+def blank(tmp_path_factory):
+    path = tmp_path_factory.mktemp("blank") / "p.db"
+    annotate.new(path, list("pqrst"), labels="x,y", per_item=2, max_per_item=3)
+    return path
 
 
 @settings(max_examples=25)
 @given(st.lists(MOVES, min_size=10, max_size=60))
-def test_whatever_happens_nobody_misses_an_item_and_none_overflows(tmp_path_factory, moves):
-    path = tmp_path_factory.mktemp("moves") / "p.db"
-    annotate.new(path, list("pqrst"), labels="x,y", per_item=2, max_per_item=3)
+def test_whatever_happens_nobody_misses_an_item_and_none_overflows(blank, moves):
+    path = shutil.copy(blank, blank.with_name("copy.db"))
     with Store(path) as store:
         store._db.execute("PRAGMA synchronous = OFF")
         desks, shown = [Desk(store, name) for name in "abcd"], {}
@@ -214,6 +244,7 @@ def test_whatever_happens_nobody_misses_an_item_and_none_overflows(tmp_path_fact
                     assert "taken over" in str(error)
             elif move != "undo" and shown[who]["item"]:
                 shown[who] = desk.submit(shown[who]["item"], move, skip=move == "skip")
+        assert stored("SELECT open_seen FROM people ORDER BY id", path) == stored(OPEN_SEEN, path)
         while any(desk.finish(lambda _: "x") for desk in desks):
             pass
     rows = stored("SELECT item, state, answer FROM assignments", path)

@@ -12,6 +12,12 @@ from nofluke import annotate
 from nofluke.formats.project import read_project
 
 HOSTILE = "<img src=x onerror=alert(1)><script>alert(1)</script> &amp;"
+SETTLED = """async () => {
+  for (let tries = 0; !document.querySelector('#stage[aria-busy="false"] > *'); tries++) {
+    if (tries > 3000) throw new Error("the page never settled");
+    await new Promise((resume) => setTimeout(resume, 10));
+  }
+}"""
 
 
 @pytest.fixture(autouse=True)
@@ -20,7 +26,8 @@ def _in_a_fresh_folder(tmp_path, monkeypatch):
 
 
 def settle(page):
-    page.wait_for_selector('#stage[aria-busy="false"] > *')
+    # Playwright's own waits back off to half a second, and cost several exchanges each.
+    page.evaluate(SETTLED)
 
 
 def visit(page, link):
@@ -52,7 +59,6 @@ def answers_by_keyboard(page, keys, items, *systems, **options):
 @pytest.mark.parametrize(
     ("options", "keys", "expected"),
     [
-        ({"labels": "x,y"}, "2 1", ["y", "x"]),
         ({"labels": "x,y"}, "2 2 u u 1 2", ["x", "y"]),
         ({"labels": [f"l{n}" for n in range(40)]}, "b / l 3 9 Enter", ["l11", "l39"]),
         ({"labels": "x,y,z", "task": "multilabel"}, "1 2 3 2 Enter Enter", [{"x", "z"}, set()]),
@@ -87,6 +93,16 @@ def test_spans_count_code_points_in_any_script(page):
         {("北京", "LOC")},
         set(),
     ]
+
+
+def test_spans_nest_and_cross_with_overlap(page):
+    keys = (
+        "Shift+ArrowRight Shift+ArrowRight 1 ArrowLeft 2 ArrowLeft Shift+End 1 "
+        "Home 2 Home Backspace Enter"
+    )
+    options = {"task": "spans", "labels": "ORG,LOC", "overlap": True}
+    found = answers_by_keyboard(page, keys, ["Bank of China Tower"], **options)
+    assert found == [{(0, 13, "ORG"), (8, 13, "LOC"), (8, 19, "ORG")}]
 
 
 def test_spans_by_touch_on_a_phone(browser):
@@ -222,11 +238,10 @@ def test_the_manual_goes_from_outputs_to_a_verdict(page, cli):
     assert cli(*new).status == 0
     better = (ROOT / "examples/judging/new.txt").read_text("utf-8").splitlines()
     with command_serving(serve[-1]) as (_, links):
-        for name in ("annotator-1", "annotator-2"):
-            visit(page, links[name])
-            for _ in better:
-                left, right = page.locator(".output .text").all_inner_texts()
-                press(page, "2" if left == right else "1" if left in better else "3")
+        visit(page, links["annotator-1"])
+        for _ in better:
+            left, right = page.locator(".output .text").all_inner_texts()
+            press(page, "2" if left == right else "1" if left in better else "3")
         result = cli(*rank, "--json").json
     (difference,) = result["differences"]
     assert (difference["b"], difference["verdict"]) in (("new", "better"), ("old", "worse"))

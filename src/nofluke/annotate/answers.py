@@ -1,7 +1,7 @@
 """Checking an answer against the scheme, and telling whether answers agree."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any
 
 from nofluke.annotate.settings import Settings
@@ -52,11 +52,15 @@ def _span(span: Any, labels: Sequence[str], text: str) -> list[Any]:
     return [start, end, _label(label, labels)]
 
 
-def _spans(answer: Any, labels: Sequence[str], content: Content) -> list[list[Any]]:
-    spans = sorted(_span(span, labels, content["text"]) for span in _list(answer, "spans"))
+def _spans(answer: Any, settings: Settings, content: Content) -> list[list[Any]]:
+    given = (_span(span, settings.labels, content["text"]) for span in _list(answer, "spans"))
+    spans = [span for span, _ in groupby(sorted(given))]
     for first, second in pairwise(spans):
-        if second[0] < first[1]:
-            raise InputError(f"the spans that start at {first[0]} and {second[0]} overlap")
+        if second[0] < first[1] and not settings.overlap:
+            raise InputError(
+                f"the spans that start at {first[0]} and {second[0]} overlap",
+                "Only a project made with --overlap takes such spans.",
+            )
     if "tokens" in content:
         starts, ends = map(set, zip(*token_bounds(content), strict=True))
         for start, end, _ in spans:
@@ -79,7 +83,7 @@ def checked(settings: Settings, content: Content, answer: Any) -> Any:
                 )
             return [_label(tag, labels) for tag in answer]
         case "spans":
-            return _spans(answer, labels, content)
+            return _spans(answer, settings, content)
         case "ratings":
             if spell(answer) not in labels:
                 raise InputError(

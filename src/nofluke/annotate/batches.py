@@ -70,6 +70,8 @@ def _form(project: Project, platform: str, sample: Content) -> str:
         loader=jinja2.PackageLoader("nofluke.annotate"), trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["text"] = _for_html
+    # Label Studio takes $5 for a variable, and shows "undefined". A word joiner stops that.
+    environment.filters["literal"] = lambda text: _for_html(text.replace("$", "$\u2060"))
     return environment.get_template(platform + PLATFORMS[platform]).render(
         settings=settings,
         fields=_fields(sample),
@@ -96,6 +98,5 @@ def make_batch(project: Project, platform: str) -> tuple[str, str, int, int]:
         writer.writerows([list(rows[0]), *(map(_for_html, row.values()) for row in rows)])
         batch = out.getvalue()
     else:
-        records = [{"data": row, "overlap": redundancy} for row in rows]
-        batch = json.dumps(records, ensure_ascii=False, indent=1) + "\n"
+        batch = json.dumps([{"data": row} for row in rows], ensure_ascii=False, indent=1) + "\n"
     return batch, _form(project, platform, tasks[0]), len(tasks), redundancy

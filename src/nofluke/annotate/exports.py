@@ -12,7 +12,7 @@ from nofluke.annotate import people
 from nofluke.annotate.answers import Content, mirrored, support, token_bounds
 from nofluke.annotate.store import Project
 from nofluke.core.errors import InputError
-from nofluke.core.notices import Notice, counted, listed
+from nofluke.core.notices import Notice, counted, listed, quoted
 from nofluke.formats.project import INPUT_ORDER
 
 Record = dict[str, Any]
@@ -156,6 +156,9 @@ def to_conll(records: list[Record]) -> str:
     for record in records:
         if "tags" in record:
             pairs = list(zip(record["tokens"], record["tags"], strict=True))
+        elif any(b["start"] < a["end"] for a, b in pairwise(record["spans"])):
+            name = quoted(record.get("id") or record["item"])
+            raise InputError(f"CoNLL cannot hold the overlapping spans of {name}", "Use .jsonl.")
         else:
             pairs = list(_iob2(record, record["spans"]))
         lines = ("\t".join(" ".join(field.split()) for field in pair) + "\n" for pair in pairs)

@@ -100,14 +100,14 @@ def _tests_before(project: Project, person: Any, work: int) -> int:
 
 
 def items_left(project: Project, person: Any) -> int:
-    """At most how many are left for them. A test question lowers it as any other item does."""
+    """How many they could still do now. A test question lowers it as any other item does."""
     held = project.row(
         "SELECT count(*) FROM assignments JOIN items ON items.id = item "
         "WHERE person = ? AND state = 'open' AND role = 'work'",
         person["id"],
     )[0]
-    open_items = project.row("SELECT open_items FROM project")[0]
-    work = min(open_items + held, project.n_items - person["work"])
+    unseen = "SELECT open_items - open_seen FROM project, people WHERE id = ?"
+    work = held + project.row(unseen, person["id"])[0]
     return work + max(0, _tests_before(project, person, person["work"] + work) - person["tests"])
 
 

@@ -12,7 +12,8 @@ from typing import Any, ClassVar
 from nofluke.agreement.aggregation import Accuracy
 from nofluke.agreement.result import Coefficient
 from nofluke.annotate import adjudication, people
-from nofluke.annotate.quality import Quality, quality_of, work_left
+from nofluke.annotate.outlook import outlook_of
+from nofluke.annotate.quality import Quality, quality_of
 from nofluke.annotate.store import Project
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice
@@ -75,6 +76,9 @@ class Annotation(Result):
     hours_left: float | None
     cost_left: float | None
     warnings: tuple[Notice, ...]
+    # In the hours and the cost: judgements beyond n_wanted, and all adjudications left to make.
+    expected_extra: float | None = None
+    expected_adjudications: float | None = None
 
 
 def _annotators(
@@ -120,7 +124,7 @@ def _assemble(project: Project, name: str, quality: Quality, wage: float | None)
     )
     timed = [seconds for own in times.values() for seconds in own]
     mean = statistics.fmean(timed) if timed else None
-    hours, cost = work_left(project, wanted, mean, wage)
+    outlook = outlook_of(project, wanted, mean, wage)
     return Annotation(
         project=name,
         task=settings.task,
@@ -140,9 +144,11 @@ def _assemble(project: Project, name: str, quality: Quality, wage: float | None)
         annotators=_annotators(project, times, done, quality),
         skips=tuple(Skip(*skip) for skip in skips),
         mean_seconds=mean,
-        hours_left=hours,
-        cost_left=cost,
+        hours_left=outlook.hours,
+        cost_left=outlook.cost,
         warnings=quality.notices,
+        expected_extra=outlook.extra,
+        expected_adjudications=outlook.adjudications,
     )
 
 

@@ -6,15 +6,12 @@ from dataclasses import dataclass, replace
 
 from nofluke.agreement.aggregation import Worker
 from nofluke.agreement.agree import agreement
-from nofluke.agreement.budget import Costs, plan_for
 from nofluke.agreement.merge import merge
-from nofluke.agreement.pilot import Pilot
 from nofluke.agreement.result import Coefficient
 from nofluke.agreement.subjects import by_subject
 from nofluke.agreement.workers import Limits, assess
 from nofluke.annotate.answers import alike
 from nofluke.annotate.settings import Settings
-from nofluke.annotate.store import Project
 from nofluke.core.defaults import ALPHA
 from nofluke.core.errors import InputError
 from nofluke.core.judgements import Judgements
@@ -74,20 +71,3 @@ def quality_of(judgements: Judgements, settings: Settings) -> Quality:
             replace(n, message=_SIDE.sub("a win for one system", n.message)) for n in notices
         ]
     return Quality(found.level, (first, *raw), workers, tuple(notices))
-
-
-def work_left(
-    project: Project, wanted: int, seconds: float | None, wage: float | None
-) -> tuple[float | None, float | None]:
-    """The hours and the pay for the judgements still wanted, with the test questions among them."""
-    unseen = project.row(
-        "SELECT total(? - tests) FROM people WHERE token IS NOT NULL "
-        "AND standing IN ('qualifying', 'active')",
-        len(project.tests),
-    )[0]
-    tests = min(wanted / (project.settings.test_every - 1), unseen)
-    costs = Costs(seconds, wage, test_share=tests / (wanted + tests or 1))
-    # Each judgement is planned on its own, so agreement plays no part.
-    unused = Pilot(Coefficient(name="none", value=1.0, low=None, high=None))
-    plan = plan_for(unused, 1, wanted, costs)
-    return plan.hours, plan.cost

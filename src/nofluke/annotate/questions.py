@@ -116,6 +116,16 @@ def _with_own_texts(
     return questions
 
 
+def _like_the_items(content: Content, with_tokens: set[bool]) -> Content:
+    """Spans are marked differently in a text with tokens, which would give a question away."""
+    if with_tokens == {True} and "tokens" not in content:
+        raise InputError(
+            "the items have tokens, so a test question without them would stand out",
+            "Give it tokens too.",
+        )
+    return {k: v for k, v in content.items() if k != "tokens" or with_tokens != {False}}
+
+
 def read_questions(
     table: Table,
     settings: Settings,
@@ -140,10 +150,14 @@ def read_questions(
     cells = table.columns[_answer_column(table, gold_column, used)]
     notes = next((table.columns[name] for name in table.matching(_FEEDBACK)), [""] * len(table))
     answered = []
+    with_tokens = {"tokens" in item.content for item in items if item.content["text"].strip()}
     for row, (question, cell, note) in enumerate(zip(questions, cells, notes, strict=True)):
         try:
             gold = checked(settings, question.content, _answer(cell, settings, question.content))
+            content = _like_the_items(question.content, with_tokens)
         except InputError as error:
             raise InputError(f"{table.place(row)}: {error}") from None
-        answered.append(replace(question, role="test", gold=gold, feedback=spell(note)))
+        answered.append(
+            replace(question, content=content, role="test", gold=gold, feedback=spell(note))
+        )
     return answered

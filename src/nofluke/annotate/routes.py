@@ -64,7 +64,7 @@ def _router(store: Store, prefix: str, holder: Callable[[str], int]) -> APIRoute
     def scheme() -> Reply:
         with store.transaction() as project:
             settings, (version, markdown) = project.settings, project.guidelines()
-        asked = {"task": settings.task, "labels": settings.labels, "question": settings.question}
+        asked = {key: getattr(settings, key) for key in ("task", "labels", "question", "overlap")}
         return Reply(asked | {"version": version, "html": guidelines_html(markdown)})
 
     return router

@@ -1,4 +1,5 @@
--- A project file, version 1. Times are seconds since 1970; answers and contents are JSON.
+-- A project file, version 1, which upgrade-*.sql bring up to date.
+-- Times are seconds since 1970; answers and contents are JSON.
 
 CREATE TABLE project (
     settings TEXT NOT NULL,

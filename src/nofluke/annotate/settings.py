@@ -42,6 +42,7 @@ class Settings:
     hold_minutes: float
     # Where only items on which the systems differ were taken: their number, and that of all.
     differing: Sequence[int] | None = None
+    overlap: bool = False
 
     def __post_init__(self) -> None:
         check_count("--per-item", self.per_item, 1)
@@ -52,6 +53,8 @@ class Settings:
                 "--max-per-item adds judgements where they disagree, and one never does",
                 "Pass --per-item 2 or more.",
             )
+        if self.overlap and self.task != "spans":
+            raise InputError(f"the task {self.task} takes no --overlap", "It is for --task spans.")
         if not 0 <= self.pass_mark <= 1:
             raise InputError(f"--pass-mark must be from 0 to 1, not {self.pass_mark!r}")
         if not 0 < self.hold_minutes < float("inf"):

@@ -37,6 +37,7 @@ def new(
     task: str | None = None,
     labels: Names | None = None,
     scale: str | tuple[int, int] | None = None,
+    overlap: bool = False,
     question: str | None = None,
     guidelines: StrPath | None = None,
     annotators: Names | None = None,
@@ -77,6 +78,7 @@ def new(
         test_every,
         pass_mark,
         hold_minutes,
+        overlap=bool(overlap),
     )
     reading = Reading(None, format, id_column, gold_column, tuple(_several(prediction_columns)))
     chosen = Selection(_several(text_columns), cluster, sample, differing, qualify, seed)

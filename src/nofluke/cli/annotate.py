@@ -63,6 +63,7 @@ def new(
     ] = None,
     labels: Annotated[str | None, _option("A,B", "The labels, tags or span types.")] = None,
     scale: Annotated[str | None, _option("LOW-HIGH", "The scale of ratings, as in 1-5.")] = None,
+    overlap: Annotated[bool, typer.Option("--overlap", help="Let spans nest and cross.")] = False,
     question: Annotated[str | None, _option("TEXT", "What to ask about each item.")] = None,
     guidelines: Annotated[str | None, _option("FILE", "Markdown to show beside it.")] = None,
     annotators: Annotated[

@@ -18,7 +18,7 @@ from nofluke.core.judgements import Judgement, Judgements, Kind, Preference, Win
 from nofluke.core.notices import Notice, counted
 
 APPLICATION_ID = int.from_bytes(b"nflk")
-VERSION = 1
+VERSION = 2
 KINDS: dict[str, Kind] = {
     "labels": "labels",
     "multilabel": "label_sets",

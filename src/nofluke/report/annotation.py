@@ -29,11 +29,23 @@ def _headline(result: Annotation) -> str:
 
 def _outlook(result: Annotation) -> str:
     parts = []
-    if result.n_wanted and result.hours_left is not None:
+    if result.hours_left:
         hours = result.hours_left
         time = f"{hours:,.1f} hours" if hours >= 1 else counted(max(1, round(60 * hours)), "minute")
         cost = "" if result.cost_left is None else f", and cost {result.cost_left:,.2f}"
         parts.append(f"The rest should take about {time} of work{cost}.")
+        allowed = [
+            counted(round(count), noun)
+            for count, noun in (
+                (result.expected_extra, "extra judgement"),
+                (result.expected_adjudications, "adjudication"),
+            )
+            if count and round(count)
+        ]
+        if allowed:
+            parts.append(f"That allows for {' and '.join(allowed)}.")
+        elif result.expected_extra is None and result.per_item > 1:
+            parts.append("Disagreements will add to that.")
     if result.n_disputed or result.n_adjudicated:
         parts.append(
             f"Adjudication: {result.n_disputed:,} waiting, {result.n_adjudicated:,} settled."

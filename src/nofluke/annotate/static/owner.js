@@ -35,12 +35,13 @@ function figures(status) {
     ),
   );
   const { hours_left: hours, cost_left: cost, mean_seconds: seconds } = status;
+  const disputes = status.expected_adjudications > 0 ? ", with disputes" : "";
   return [
     figure("Judgements", number(status.n_judgements), `${number(status.n_wanted)} to go`),
     agreement.length ? agreement : figure("Agreement", NONE, "Needs items judged twice"),
     hours === null
       ? figure("Work left", NONE, "Needs some timed judgements")
-      : figure("Work left", duration(hours), `${seconds.toFixed(1)} s a judgement`),
+      : figure("Work left", duration(hours), `${seconds.toFixed(1)} s a judgement${disputes}`),
     cost !== null && figure("Cost to finish", cost.toFixed(2), "At the wage given"),
     figure(
       "To adjudicate",

@@ -5,6 +5,7 @@ import { hueOf, palette } from "./palette.js";
 import { SELECTION_KEYS, Selection } from "./selection.js";
 
 const length = (text) => [...text].length;
+const outerFirst = (a, b) => a.start - b.start || b.end - a.end;
 
 // The [start, end] of each token, where the item has tokens, or else of each word or character.
 function boundsOf(item, granularity) {
@@ -35,6 +36,7 @@ export function markedText(scheme, item, spans, bounds = [], differs = () => fal
   const points = [...item.text];
   const slice = (start, end) => points.slice(start, end).join("");
   let next = 0;
+  let parts = spans.map((span) => ({ start: span[0], end: span[1], span })).sort(outerFirst);
   function stretch(from, to) {
     const nodes = [];
     for (; next < bounds.length && bounds[next][1] <= to; next++) {
@@ -44,15 +46,21 @@ export function markedText(scheme, item, spans, bounds = [], differs = () => fal
     }
     return [nodes, slice(from, to)];
   }
-  let done = 0;
-  const marked = spans.map((span) => {
-    const [start, end, label] = span;
-    const before = stretch(done, start);
-    done = end;
-    const look = { class: differs(span) ? "coloured differs" : "coloured", hue: hueOf(scheme, label) };
-    return [before, el("mark", look, stretch(start, end), el("bdi", { class: "kind" }, label))];
-  });
-  return [marked, stretch(done, points.length)];
+  // A span that crosses the end of another is drawn in two parts.
+  function nested(from, to) {
+    const nodes = [];
+    while (parts.length && parts[0].start < to) {
+      const { start, end, span } = parts.shift();
+      if (end > to) parts = [...parts, { start: to, end, span }].sort(outerFirst);
+      const before = stretch(from, start);
+      from = Math.min(end, to);
+      const look = { class: differs(span) ? "coloured differs" : "coloured", hue: hueOf(scheme, span[2]) };
+      const kind = `${start > span[0] ? "…" : ""}${span[2]}${from < span[1] ? "…" : ""}`;
+      nodes.push(before, el("mark", look, nested(start, from), el("bdi", { class: "kind" }, kind)));
+    }
+    return [nodes, stretch(from, to)];
+  }
+  return nested(0, points.length);
 }
 
 export function marking(scheme, item) {
@@ -72,8 +80,16 @@ export function marking(scheme, item) {
   }
   function replaceWith(label) {
     const [start, end] = selected();
-    spans = spans.filter((span) => span[1] <= start || end <= span[0]);
-    if (label) spans = [...spans, [start, end, label]].sort((a, b) => a[0] - b[0]);
+    let gone = spans.filter((span) => start < span[1] && span[0] < end);
+    if (scheme.overlap) {
+      // Only the span most like the selection is removed, and a label replaces only itself.
+      const distance = (span) => Math.abs(span[0] - start) + Math.abs(span[1] - end);
+      gone = label
+        ? gone.filter((span) => !distance(span) && span[2] === label)
+        : gone.sort((a, b) => distance(a) - distance(b)).slice(0, 1);
+    }
+    spans = spans.filter((span) => !gone.includes(span));
+    if (label) spans.push([start, end, label]);
     draw(label ? end : start);
   }
   function toggleCharacters(event) {
@@ -84,12 +100,13 @@ export function marking(scheme, item) {
 
   const labels = palette(scheme, replaceWith, { coloured: true });
   const finer = { "data-key": "c", "aria-pressed": "false", onclick: toggleCharacters };
+  const how = matchMedia("(pointer: coarse)").matches
+    ? "Tap the first word, then the last, then a label."
+    : "Select words by dragging or with Shift and the arrows, then choose a label.";
   return {
     text,
     controls: labels.node,
-    hint: matchMedia("(pointer: coarse)").matches
-      ? "Tap the first word, then the last, then a label."
-      : "Select words by dragging or with Shift and the arrows, then choose a label.",
+    hint: scheme.overlap ? `${how} Spans may overlap.` : how,
     extras: [
       button({ "data-key": "Backspace", onclick: () => replaceWith(null) }, kbd("⌫"), "Remove"),
       !item.tokens && button(finer, kbd("c"), "By character"),

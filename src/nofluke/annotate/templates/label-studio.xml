@@ -1,15 +1,15 @@
 <View>
-  <Header value="{{ settings.question | text }}"/>
+  <Header value="{{ settings.question | literal }}"/>
 {% for name, title, _ in fields %}
   {% if title %}
-  <Header size="5" value="{{ title | text }}"/>
+  <Header size="5" value="{{ title | literal }}"/>
   {% endif %}
   <Text name="{{ name }}" value="${{ name }}"/>
 {% endfor %}
 {% if settings.task in ("tags", "spans") %}
   <Labels name="answer" toName="text">
   {% for option in options %}
-    <Label value="{{ option | text }}"/>
+    <Label value="{{ option | literal }}"{% if "$" in option %} alias="{{ option | text }}"{% endif %}/>
   {% endfor %}
   </Labels>
 {% elif as_number %}
@@ -17,12 +17,12 @@
 {% else %}
   <Choices name="answer" toName="text" choice="{{ 'multiple' if settings.task == 'multilabel' else 'single-radio' }}" required="true">
   {% for option in options %}
-    <Choice value="{{ option | text }}"/>
+    <Choice value="{{ option | literal }}"{% if "$" in option %} alias="{{ option | text }}"{% endif %}/>
   {% endfor %}
   </Choices>
 {% endif %}
 {% if guidelines %}
   <Header size="5" value="Guidelines"/>
-  <View style="white-space: pre-wrap"><Header size="6" style="font-weight: normal" value="{{ guidelines | text }}"/></View>
+  <View style="white-space: pre-wrap"><Header size="6" style="font-weight: normal" value="{{ guidelines | literal }}"/></View>
 {% endif %}
 </View>
