@@ -128,6 +128,22 @@ def test_rank_counts_neither_test_questions_nor_extra_judgements():
     assert rates == exactly({"new": 35 / 40, "old": 5 / 40})
 
 
+def test_a_cheats_judgements_are_discarded_and_redone(cli):
+    systems = {"old": ["poor"] * 6, "new": ["fine"] * 6}
+    gold = [{"text": "known", "a": "poor", "b": "fine", "label": "b"}]
+    annotate.new("p.db", list(range(6)), systems, per_item=2, gold=gold, test_every=2)
+    judge("p.db", a=prefer("fine"), cheat=prefer("poor"))
+    assert "still count" in cli("annotate", "revoke", "p.db", "cheat").out
+    assert annotate.status("p.db").n_judgements == 12
+    cli("annotate", "revoke", "p.db", "cheat", "--discard")
+    status = annotate.status("p.db")
+    assert (status.n_judgements, status.n_wanted, status.n_disputed) == (6, 6, 0)
+    judge("p.db", c=prefer("fine"))
+    rates = {s.system: s.win_rate.value for s in nofluke.rank("p.db").scores}
+    assert (rates, len(records())) == ({"new": 1, "old": 0}, 12)
+    assert sum(record["state"] == "late" for record in records(everything=True)) == 6
+
+
 def test_final_labels_are_gold_that_compare_reads():
     annotate.new("p.db", list("pqrs"), labels="-1,1", per_item=2, gold=[{"id": 4, "label": 1}])
     judge("p.db", a=lambda _: "-1", b=lambda item: "-1" if item["text"] == "p" else "1")

@@ -60,6 +60,20 @@ def revoke(project: Project, name: str) -> None:
         pool.release(project, assignment)
 
 
+def discard_work(project: Project, name: str) -> None:
+    """Their answers are kept as late ones are, uncounted, and the items go to others."""
+    for number, item in project.rows(
+        "SELECT assignments.id, item FROM assignments JOIN items ON items.id = item "
+        "WHERE person = ? AND state = 'done' AND role = 'work'",
+        named(project, name)["id"],
+    ):
+        project.run(
+            "UPDATE assignments SET state = 'late', turn = NULL, comment = ? WHERE id = ?",
+            *("Discarded by the owner.", number),
+        )
+        pool.refresh(project, item)
+
+
 def admit(project: Project, name: str) -> None:
     """Let in someone who failed the qualifying round."""
     if named(project, name)["standing"] == "failed":

@@ -127,11 +127,16 @@ def invite(project: StrPath, annotators: Names, *, url: str | None = None) -> di
         return {name: address + people.invite(opened, name) for name in _several(annotators)}
 
 
-def revoke(project: StrPath, annotators: Names) -> None:
-    """Stop their links, at once. Their judgements stay. `owner` gets a new link."""
+def revoke(project: StrPath, annotators: Names, *, discard: bool = False) -> None:
+    """Stop their links, at once. `owner` gets a new link.
+
+    Their judgements stay. With `discard` they no longer count, and others redo the items.
+    """
     with changing(project) as opened:
         for name in _several(annotators):
             people.revoke(opened, name)
+            if discard:
+                people.discard_work(opened, name)
 
 
 def guidelines(project: StrPath, file: StrPath) -> int:

@@ -188,12 +188,19 @@ def invite(project: Project, names: Names, url: Url = None) -> None:
 
 
 @_command
-def revoke(project: Project, names: Names) -> None:
+def revoke(
+    project: Project,
+    names: Names,
+    discard: Annotated[
+        bool, typer.Option("--discard", help="Also stop counting their judgements, for good.")
+    ] = False,
+) -> None:
     """Stop links from working. The judgements stay."""
     from nofluke.api import annotate
 
-    annotate.revoke(project, names)
-    _say(f"Revoked: {listed(names, len(names))}.")
+    annotate.revoke(project, names, discard=discard)
+    fate = "Their items are back in the pool." if discard else "Their judgements still count."
+    _say(f"Revoked: {listed(names, len(names))}. {fate}")
 
 
 @_command
