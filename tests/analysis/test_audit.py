@@ -188,3 +188,29 @@ def test_the_size_is_judged_by_the_power_of_the_exact_test():
     assert "too small" in str(result)
     assert "large enough" in str(nofluke.audit(texts, margin=0.08))
     assert "--margin 0.01" in refusal(nofluke.audit, texts, margin=1)
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"), [("source", "web"), ("date", "2024-01-05 10:{:02}:00")]
+)
+def test_where_and_when_a_text_came_from_is_no_part_of_it(write, column, cell):
+    def rows(numbers, start):
+        lines = (f"{cell.format(start + n)},review number {n},{'ab'[n % 2]}" for n in numbers)
+        return [f"{column},review,label", *lines]
+
+    result = nofluke.audit(
+        write("a.csv", rows(range(20), 0)), write("b.csv", rows(range(19, 30), 9))
+    )
+    assert [(x.test_item, x.train_item, x.similarity) for x in result.leaks] == [(1, 20, 1)]
+
+
+def test_a_column_of_texts_that_is_passed_over_is_named(write):
+    data = write("a.csv", ["title,text,label", *(f"title {n},text {n},a" for n in range(20))])
+    assert "without 'title'" in str([n.message for n in nofluke.audit(data).warnings])
+    assert "unused-text" not in [n.code for n in nofluke.audit(data, text_column="text").warnings]
+
+
+def test_traces_are_not_words_of_a_tree(write):
+    train = write("a.mrg", ["(S (NP (-NONE- *T*-1)) (VP (VB go) (RB home)))"])
+    test = write("b.mrg", ["(S (VP (VB go) (RB home)))"])
+    assert [leak.similarity for leak in nofluke.audit(train, test).leaks] == [1]

@@ -161,6 +161,22 @@ def test_another_tools_plan_is_left_alone(planned, write):
     assert final({"old": 30}).plan is None
 
 
+def test_another_tools_plan_and_ledger_are_left_alone(write):
+    write("plan.json", '{"budget": 1}'), write("ledger/march.json", "{}")
+    assert nofluke.score(GOLD, wrong_on(3)).plan is None
+
+
+def test_a_dev_set_with_the_test_sets_labels_is_not_sealed(write):
+    labels, terms = sorted(GOLD), {"metric": "accuracy", "baselines": "old", "margin": 0.05}
+    dev, test = write("dev.txt", labels), write("test.txt", labels)
+    nofluke.plan(test, dev=dev, **terms)
+    assert nofluke.score(dev, GOLD).plan is None and nofluke.score(labels, GOLD).plan is None
+    assert "sealed" in refusal(nofluke.score, test, GOLD)
+    assert nofluke.score(labels, GOLD, final=True).plan.final
+    copies = write("a.txt", GOLD), write("b.txt", GOLD)
+    assert "is the test set" in refusal(nofluke.plan, copies[0], dev=copies[1], **terms)
+
+
 def test_a_plan_is_replaced_only_when_asked_and_that_shows(planned):
     planned()
     final({"old": 30})

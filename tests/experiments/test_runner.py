@@ -339,3 +339,44 @@ def test_a_cell_that_kills_its_worker_fails_alone():
     assert [failure.cell for failure in result.failures] == ["crash=True, dev"]
     assert result.development.score("crash=False").value == 0.5
     assert "timeout-ignored" in codes(result)
+
+
+def test_a_changed_module_of_a_package_reruns_a_command(write):
+    write("tool/labels.py", 'LABEL = "a"')
+    write("tool/train.py", "from tool.labels import LABEL\nprint(*LABEL * 60, sep='\\n')")
+    command = ["{python}", "-m", "tool.train", "{input}"]
+    nofluke.cross_validate(command, "data.csv", dev="data.csv")
+    write("tool/labels.py", 'LABEL = "b"  # changed')
+    result = nofluke.cross_validate(command, "data.csv", dev="data.csv")
+    assert set(result.predictions[0].values) == {"b"}
+
+
+def test_a_module_that_was_edited_but_not_reloaded_does_not_poison_the_cache(write):
+    write("m.py", "import helper\ndef m(x, y, inputs): return [helper.LABELS[0] for _ in inputs]")
+
+    def predicted():
+        result = nofluke.cross_validate("m.py:m", "data.csv", dev="data.csv")
+        return set(result.predictions[0].values)
+
+    assert predicted() == {"a"}
+    write("helper.py", 'LABELS = "ba"  # changed')
+    assert predicted() == {"a"}
+    del sys.modules["helper"]
+    assert predicted() == {"b"}
+
+
+def test_reuse_warns_of_a_folder_that_is_not_watched(write):
+    write("weights/w.txt", "1")
+    command = ["{python}", "-c", "print('a\\n' * 60)", "{input}", "--model=weights"]
+
+    def warns(**options):
+        result = nofluke.cross_validate(command, "data.csv", dev="data.csv", **options)
+        return "unwatched-folder" in codes(result)
+
+    assert [warns(), warns()] == [False, True]
+    assert [warns(depends="weights"), warns(depends="weights")] == [False, False]
+
+
+@pytest.mark.parametrize("value", ["9" * 5_000, "[" * 5_000], ids=["long", "deep"])
+def test_a_file_that_overwhelms_the_toml_parser_is_refused(write, value):
+    assert "x.toml: " in refusal(nofluke.run, write("x.toml", f"seed = {value}"))

@@ -245,3 +245,16 @@ def test_bad_options_are_named(options, message):
 
 def test_a_large_group_is_a_warning_while_the_split_can_hold_it():
     assert "uneven-parts" in codes(nofluke.split(TEXTS, group=["big"] * 12 + list("abcdefgh")))
+
+
+def test_parts_left_from_an_earlier_split_are_named(write):
+    data = write("data.txt", [f"item number {i}" for i in range(40)])
+
+    def stale(**options):
+        result = nofluke.split(data, into="out", overwrite=True, **options)
+        return "".join(n.message for n in result.warnings if n.code == "stale-parts")
+
+    assert not stale() and not stale(seed=1)
+    assert "dev.txt" in stale(ratios="80:20")
+    stale(folds=3)
+    assert "fold-3" in (message := stale(folds=2)) and "fold-2" not in message

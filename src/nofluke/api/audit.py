@@ -130,6 +130,8 @@ def audit(
         if (texts := items.texts(asked)) is None:
             message = f"{table.source} seems to have no texts to check. Name the --text-column."
             notices.append(Notice("no-text-column", message))
+        elif not asked:
+            notices.extend(items.unused_texts(column and table.find(column)))
         return checks.Side(
             name,
             table.source,

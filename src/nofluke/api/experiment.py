@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from nofluke.core.notices import Notice
 from nofluke.evaluation.options import Method, Reading, check_whole
 from nofluke.evaluation.standing import Standing
 from nofluke.experiments.assess import Family
+from nofluke.experiments.command import Command
 from nofluke.experiments.examples import Examples
 from nofluke.experiments.folding import Folding
 from nofluke.experiments.outcome import Stage
@@ -42,6 +44,8 @@ class Session:
         files = [c for c in (examples.input_file, examples.corpus) if c and c.sha256]
         self._hashes |= {c.name: c.sha256 or "" for c in files} or {name: examples.digest}
         self.notices += [notice for corpus in files for notice in corpus.table.notices]
+        if not (examples.paired or columns or reading):
+            self.notices += examples.corpus.unused_texts(examples.original.column)
         return examples
 
     def metrics_under(self, seal: Seal | None, asked: Any) -> tuple[Any, ...]:
@@ -103,8 +107,8 @@ class Experiment(Session):
         if test is not None and not final:
             message = "The test set was not read. When the work is finished, pass --final."
             self.notices.append(Notice("test-unread", message))
-        for name in ("dev", "test"):
-            self.notices += leakage(self.train, sets[name], name) if name in sets else []
+        for earlier, later in combinations(sets, 2):
+            self.notices += leakage(sets[earlier], earlier, sets[later], later)
 
         self.trials = Trials(self.runner, self.train, reseed=seeds is not None)
         self.rows = np.arange(len(self.train))
@@ -150,6 +154,13 @@ class Experiment(Session):
 
     def predict(self, variants: Sequence[Variant], *, on_test: bool = False) -> Outputs:
         rounds = [self.held_round(self.test, "test")] if on_test and self.test else self.rounds
+        held = rounds[0].examples
+        if any(isinstance(v.model, Command) for v in variants) and held.shows_answers:
+            message = (
+                f"The answers in {held.corpus.name} cannot be blanked, so the command's {{input}} "
+                "holds them. Check that it does not read them, or give inputs and answers apart."
+            )
+            self.notices.append(Notice("gold-in-input", message))
         outputs = self.trials.predict(
             variants, rounds, self.seeds, "Testing" if on_test else "Training"
         )

@@ -35,10 +35,10 @@ def groups_of(examples: Examples, group: Any, notices: list[Notice]) -> list[str
     return None if grouped is None else filled(grouped, "group")
 
 
-def leakage(train: Examples, held: Examples, name: str) -> list[Notice]:
-    leaks = find_leaks(train.texts, held.texts) if train.texts and held.texts else []
+def leakage(seen: Examples, seen_name: str, held: Examples, name: str) -> list[Notice]:
+    leaks = find_leaks(seen.texts, held.texts) if seen.texts and held.texts else []
     message = (
-        f"The training data hold a copy or near copy of {len(leaks):,} of the "
+        f"The {seen_name} set holds a copy or near copy of {len(leaks):,} of the "
         f"{counted(len(held), f'{name} item')}. `nofluke audit` lists them."
     )
     return [Notice("leakage", message)] if leaks else []

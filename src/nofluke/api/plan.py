@@ -4,10 +4,11 @@ import json
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from nofluke.analysis.audit.content import whole_items
+from nofluke.analysis.audit.content import are_classes, whole_items
 from nofluke.core.defaults import ALPHA
 from nofluke.core.errors import InputError, check_choice
 from nofluke.core.files import write_whole
@@ -17,7 +18,7 @@ from nofluke.evaluation.options import check_alpha
 from nofluke.experiments.ledger import Ledger, now
 from nofluke.experiments.plan import CRITERIA, ENDING, Fingerprint, Plan, plans_near, read_plan
 from nofluke.formats.detect import is_path, read_table
-from nofluke.formats.items import gold_items, with_label_sets
+from nofluke.formats.items import Items, gold_items, with_label_sets
 from nofluke.formats.source import plain_name
 from nofluke.formats.trec import group_by_query
 from nofluke.metrics.lookup import definitions_of
@@ -46,6 +47,15 @@ def _check_size(name: str, size: Any, width: float) -> None:
             f"{name} must be above 0 and inside the metric's range, not {size!r}",
             "Give it in the JSON's units: one point of accuracy is 0.01.",
         )
+
+
+def _are_one(dev: Fingerprint, test: Fingerprint, gold: Items) -> bool:
+    """Two sets that are sorted by class may well have the same labels."""
+    if not dev.matches(test):
+        return False
+    runs = [str(label) for label, _ in groupby(gold.values)]
+    by_class = len(runs) == len(set(runs)) < len(gold) and are_classes(gold.values)
+    return not by_class or dev.path == test.path or None not in (dev.content, test.content)
 
 
 def _target(test: Any, into: str | os.PathLike[str] | None, overwrite: bool) -> Path:
@@ -121,16 +131,16 @@ def plan(
     path = _target(test, into, overwrite)
     notices: list[Notice] = []
 
-    def fingerprint(value: Any, name: str) -> Fingerprint:
+    def read(value: Any, name: str) -> Items:
         table = whole_items(group_by_query(read_table(value, name, format)))
         notices.extend(table.notices)
-        gold = gold_items(table if gold_column else with_label_sets(table), gold_column, None)
-        return Fingerprint.of(gold, path.parent)
+        return gold_items(table if gold_column else with_label_sets(table), gold_column, None)
 
+    gold = read(test, "test")
     made = Plan(
         created=now(),
-        test=fingerprint(test, "test"),
-        dev=None if dev is None else fingerprint(dev, "dev"),
+        test=Fingerprint.of(gold, path.parent),
+        dev=None if dev is None else Fingerprint.of(read(dev, "dev"), path.parent),
         metric=metric,
         higher_is_better=definition.higher_is_better,
         percent=definition.percent or definition.bounds == (0, 1),
@@ -142,7 +152,7 @@ def plan(
         note=note,
         version=VERSION,
     )
-    if made.dev is not None and made.dev.matches(made.test):
+    if made.dev is not None and _are_one(made.dev, made.test, gold):
         raise InputError("the dev set is the test set", "Make separate ones with nofluke split.")
     terms = {key: value for key, value in made.to_dict().items() if key not in _FROM_THE_LEDGER}
     write_whole(path, (json.dumps(terms, indent=2) + "\n").encode())

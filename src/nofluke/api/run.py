@@ -91,6 +91,10 @@ def run(
     given = {key: value for key, value in given.items() if value is not None}
     try:
         described = tomllib.loads(source.text)
+    except (ValueError, RecursionError) as error:
+        problem = "its values are nested too deeply" if type(error) is RecursionError else error
+        raise InputError(f"{source.name}: {problem}") from None
+    try:
         if (version := described.pop("version", _VERSION)) != _VERSION:
             raise InputError(f"version {version} is newer than this nofluke", "Upgrade it.")
         check_choice("experiment", kind := described.pop("experiment", None), _EXPERIMENTS)
@@ -112,6 +116,6 @@ def run(
         for name, parameter in parameters.items():
             if parameter.default is parameter.empty and name not in (*arguments, "options"):
                 raise InputError(f"the key {name} is missing", f"{kind} needs it.")
-    except (tomllib.TOMLDecodeError, InputError) as error:
+    except InputError as error:
         raise InputError(f"{source.name}: {error}") from None
     return function(**arguments, final=final, folder=Path(folder))

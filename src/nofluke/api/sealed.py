@@ -127,11 +127,15 @@ def _is_at(planned: Fingerprint, plan_path: Path, gold: Items) -> bool:
     return os.path.realpath(plan_path.parent / planned.path) == os.path.realpath(gold.source)
 
 
-def _seals(path: Path, plan: Plan, gold: Items) -> bool:
+def _seals(path: Path, plan: Plan, gold: Items, final: bool) -> bool:
     in_place = _is_at(plan.test, path, gold)
     if not in_place and len(gold) != plan.test.n_items:
         return False
-    if plan.test.matches(Fingerprint.of(gold, path.parent)):
+    found = Fingerprint.of(gold, path.parent)
+    # Sets that are sorted by class may have the same labels, and nothing else to tell them apart.
+    if not in_place and plan.dev is not None and plan.dev.matches(found):
+        return final and plan.test.matches(found) and not _is_at(plan.dev, path, gold)
+    if plan.test.matches(found):
         return True
     if in_place:
         raise InputError(
@@ -153,7 +157,7 @@ def seal_of(gold: Items, plan: str | os.PathLike[str] | None, final: bool) -> Se
     paths = [_short(path) for path in near if claims_to_be_a_plan(path)]
     plans = {path: read_plan(path) for path in ([Path(plan)] if plan else []) + paths}
     for path, found in plans.items():
-        if not _seals(path, found, gold):
+        if not _seals(path, found, gold, final):
             continue
         if plan and path != Path(plan):
             raise InputError(f"{gold.source} is sealed by {path}, not by {plan}", "Use that plan.")
@@ -162,6 +166,9 @@ def seal_of(gold: Items, plan: str | os.PathLike[str] | None, final: bool) -> Se
                 f"{gold.source} is a test set, sealed by the plan {path}",
                 "Develop on the dev set. When the system is finished, pass --final (in Python, "
                 "final=True); that use is recorded in the plan's ledger.",
+                "It has the content of the planned set. If it is the dev set, with the same "
+                "labels in the same order, name it with --dev in the plan."
+                * (not _is_at(found.test, path, gold)),
             )
         return Seal(path, found, "test")
     if not plan:

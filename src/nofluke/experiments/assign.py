@@ -145,7 +145,7 @@ def check_sizes(
     if not sizes.all():
         raise InputError(
             f"{listed(np.array(names)[sizes == 0], quote=False)} would be empty",
-            f"There are {counted(n, 'item')} in {counted(len(block_sizes), 'block')} that must "
+            f"The data have {counted(n, 'item')} in {counted(len(block_sizes), 'block')} that must "
             "stay whole; equal times stay together too.",
             "Use fewer parts, other ratios or more data.",
         )

@@ -66,7 +66,15 @@ class Command:
             stem = self.folder.absolute().joinpath(*module.split(".")) if flag == "-m" else None
             if stem is not None:
                 named |= {*stem.parent.glob(f"{stem.name}.py"), *stem.glob("**/*.py")}
-        return named.union(*(local_imports(path) for path in named if path.suffix == ".py"))
+                named |= {*stem.parent.glob("__init__.py")}
+        scripts = (path for path in named if path.suffix == ".py")
+        return named.union(*(local_imports(path, self.folder) for path in scripts))
+
+    def folders(self) -> set[Path]:
+        """The folders that the arguments name."""
+        names = filter(None, map(_path_in, self.arguments[1:]))
+        paths = (os.path.abspath(self.folder / name) for name in names)
+        return {Path(path) for path in paths if os.path.isdir(path)}
 
     def program(self) -> str:
         """What identifies the program that is run."""

@@ -7,9 +7,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from nofluke.analysis.audit.content import take_rows, texts_of, whole_items
+from nofluke.analysis.audit.content import (
+    prose_columns,
+    take_rows,
+    text_columns,
+    texts_of,
+    whole_items,
+)
 from nofluke.core.errors import InputError, nearest
-from nofluke.core.notices import Notice, counted
+from nofluke.core.notices import Notice, counted, listed
 from nofluke.evaluation.align import line_up
 from nofluke.experiments.cutting import Writer, writer_for
 from nofluke.formats import table as names
@@ -68,6 +74,18 @@ class Corpus:
 
     def texts(self, asked: Sequence[str] = ()) -> Sequence[Any] | None:
         return texts_of(self.table, asked)
+
+    def unused_texts(self, gold: str | None) -> list[Notice]:
+        """Where detection passed over a column that holds texts too."""
+        if self.table.tasks or not self.table.named:
+            return []
+        used = text_columns(self.table)
+        others = [name for name in prose_columns(self.table) if name not in (*used, gold)]
+        message = (
+            f"The texts of {self.name} were taken from {listed(used)}, without {listed(others)}. "
+            "To change that, name each text column (--text-column, or text_column)."
+        )
+        return [Notice("unused-text", message)] if others else []
 
     def items(self, column: str) -> Items:
         key = id_column(self.table, self.asked_id)

@@ -21,6 +21,8 @@ from nofluke.evaluation.task import Fit
 from nofluke.evaluation.tasks import TASKS
 from nofluke.evaluation.tasks.tagging import group_token_rows, tokens_of
 from nofluke.experiments.corpus import Corpus
+from nofluke.experiments.cutting import Writer
+from nofluke.experiments.cutting.blanking import blank_writer_for
 from nofluke.experiments.identity import Identity
 from nofluke.formats.cells import spell, to_numbers
 from nofluke.formats.detect import is_path, read_table
@@ -63,6 +65,8 @@ class Examples:
     metrics: Sequence[Any] = ()
     # The answers as the user gave them, if as an array.
     array: Any = None
+    # Whether the inputs were given apart from the answers.
+    paired: bool = False
 
     @classmethod
     def read(cls, data: Any, name: str, reading: Reading, columns: Sequence[str]) -> "Examples":
@@ -100,7 +104,7 @@ class Examples:
                 raise InputError(f"{original.place(row)}: gold has no value", "Label or remove it.")
         is_array = paired and hasattr(answers, "dtype")
         array = np.asarray(answers) if is_array and len(answers) == size else None
-        return cls(corpus, original, inputs, file, reading, array=array)
+        return cls(corpus, original, inputs, file, reading, array=array, paired=paired)
 
     def __len__(self) -> int:
         return len(self.corpus)
@@ -172,9 +176,27 @@ class Examples:
         table = take_rows(self.gold.table, rows.tolist())
         return Items(table, self.gold.column, table.columns[self.gold.column], self.gold.id_column)
 
+    @property
+    def _in_one_file(self) -> bool:
+        return self.corpus.source is not None and not self.paired
+
+    @cached_property
+    def _write_blanked(self) -> Writer | None:
+        assert self.corpus.source is not None
+        column = self.word_column or self.original.column
+        return blank_writer_for(self.corpus.source, self.corpus.table, column)
+
+    @property
+    def shows_answers(self) -> bool:
+        """Whether a command finds the answers among the items that it is to predict."""
+        return self._in_one_file and self._write_blanked is None
+
     def files(self, name: str, rows: Ints, *, answers: bool) -> dict[str, tuple[str, bytes]]:
         """What a command is given: by placeholder, a file's name and content."""
-        if self.corpus.source is None:
+        if self._in_one_file:
+            write = (None if answers else self._write_blanked) or self.corpus.write
+            return {name: (name + plain_name(self.corpus.name).suffix, write(rows.tolist()))}
+        if self.corpus.source is None or self.input_file is None:
             inputs, gold = (plain_list(side) for side in self.pair(rows))
             records = (
                 {"input": x, "gold": y} if answers else {"input": x}
@@ -183,8 +205,8 @@ class Examples:
             return {
                 name: (f"{name}.jsonl", "".join(json.dumps(r) + "\n" for r in records).encode())
             }
-        parts = {name: self.input_file or self.corpus}
-        parts |= {f"{name}_gold": self.corpus} if answers and self.input_file else {}
+        parts = {name: self.input_file}
+        parts |= {f"{name}_gold": self.corpus} if answers else {}
         return {
             key: (key + plain_name(corpus.name).suffix, corpus.write(rows.tolist()))
             for key, corpus in parts.items()

@@ -9,6 +9,7 @@ import sys
 import sysconfig
 import types
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +35,8 @@ def _is_library(module: Any) -> bool:
     return "site-packages" in file or os.path.realpath(file).startswith(_library_folders())
 
 
-def local_imports(script: Path) -> set[Path]:
-    """The Python files in and below a script's folder that it imports, directly or not."""
+def local_imports(script: Path, *folders: Path) -> set[Path]:
+    """The files that a script imports, directly or not, from its folder, its package or these."""
     found, waiting = set(), [script]
     while waiting:
         file = waiting.pop()
@@ -45,10 +46,12 @@ def local_imports(script: Path) -> set[Path]:
             continue
         for node in (n for n in nodes if isinstance(n, ast.Import | ast.ImportFrom)):
             level = getattr(node, "level", 0)
-            root = file.joinpath(*[".."] * level) if level else script.parent
             for alias in node.names:
                 parts = f"{getattr(node, 'module', None) or ''}.{alias.name}".strip(".").split(".")
-                for depth in range(1, len(parts) + 1):
+                packages = [p.parent for p in file.absolute().parents if p.name == parts[0]]
+                absolute = [script.parent, *folders, *packages]
+                roots = [file.joinpath(*[".."] * level)] if level else absolute
+                for root, depth in product(roots, range(1, len(parts) + 1)):
                     stem = os.path.normpath(root.joinpath(*parts[:depth]))
                     for path in (Path(f"{stem}.py"), Path(stem, "__init__.py")):
                         if path not in found and path.is_file():
@@ -62,6 +65,21 @@ def _names_in(code: types.CodeType) -> Iterator[str]:
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
             yield from _names_in(constant)
+
+
+def _reached(scope: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    """What these names stand for in a scope, and in the user's modules that it leads to.
+
+    A module's file is not enough: what is loaded may be older than the file.
+    """
+    found, seen, scopes = {}, set(), [("", scope)]
+    for prefix, members in scopes:
+        for name in (name for name in names if name in members and name[:2] != "__"):
+            found[prefix + name] = value = members[name]
+            if isinstance(value, types.ModuleType) and not _is_library(value) and value not in seen:
+                seen.add(value)
+                scopes.append((f"{prefix}{name}.", vars(value)))
+    return found
 
 
 class Identity:
@@ -118,7 +136,7 @@ class Identity:
             members = {k: v for k, v in vars(value).items() if k not in _BOOKKEEPING}
             return [value.__name__, self.of(value.__bases__), self.of(members)]
         scope = value.__globals__
-        used = {n: scope[n] for n in _names_in(value.__code__) if n in scope and n[:2] != "__"}
+        used = _reached(scope, list(_names_in(value.__code__)))
         imported = self._files(scope.get("__file__"), itself=False)
         return [self.of(value.__code__), self.of(used), *self._captured(value), *imported]
 

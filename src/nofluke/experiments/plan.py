@@ -146,7 +146,10 @@ def plans_near(gold: str | None) -> list[Path]:
 def claims_to_be_a_plan(path: Path) -> bool:
     """Other tools have files named plan.json too; a damaged one of ours must still be reported."""
     try:
-        return b'"nofluke.plan/' in path.read_bytes() or ledger_folder(path).is_dir()
+        entries = ledger_folder(path).glob("*.json")
+        return b'"nofluke.plan/' in path.read_bytes() or any(
+            b'"nofluke.ledger-entry/' in entry.read_bytes() for entry in entries
+        )
     except OSError:
         return False
 

@@ -73,6 +73,7 @@ class Runner:
     _finished: dict[str, list[Any]] = field(default_factory=dict)
     _reused: int = 0
     _has_python_models: bool = False
+    _folders: set[Path] = field(default_factory=set)
     _digests: dict[Any, str] = field(default_factory=dict)
 
     @cached_property
@@ -96,6 +97,7 @@ class Runner:
         """A hash of a model with its settings, as it was before any cell ran."""
         if isinstance(model, Command):
             command = model.filled(settings)
+            self._folders |= command.folders()
             parts: Any = command.arguments, command.program(), self._of_files(command.files())
         else:
             self._has_python_models = True
@@ -177,6 +179,14 @@ class Runner:
         if self.timeout and self._has_python_models:
             message = "The timeout stops only commands; Python models ran without one."
             found.append(Notice("timeout-ignored", message))
+        unwatched = self._folders.difference(*(path.parents for path in self._depends))
+        if self._reused and unwatched:
+            message = (
+                "Stored cells were used without a look for changes in the command's folder "
+                f"{listed(sorted(path.name for path in unwatched))}. If it reads from there, list "
+                "that in depends."
+            )
+            found.append(Notice("unwatched-folder", message))
         if self.store and self.store.damaged:
             which = listed(self.store.damaged, 2, quote=False)
             found.append(Notice("damaged-cache", f"Damaged stored cells were run again: {which}."))

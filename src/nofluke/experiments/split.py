@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -79,6 +80,26 @@ def _check_free(paths: list[Path], inputs: list[str], overwrite: bool) -> None:
         )
 
 
+def _left_over(into: Path, paths: list[Path]) -> list[Notice]:
+    """Parts of the split that this one replaces, which no new file will overwrite."""
+    try:
+        parts = json.loads((into / MANIFEST).read_bytes())["parts"]
+        # The manifest's paths start at the working folder of that time.
+        old = [
+            into / (part["name"] * part["name"].startswith("fold-")) / Path(file["path"]).name
+            for part in parts
+            for file in part["files"]
+        ]
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return []
+    stale = [path for path in old if path not in paths and path.exists()]
+    message = (
+        f"Left from the earlier split, and overlapping the new parts: "
+        f"{listed(stale, 4, quote=False)}. Delete what you no longer need."
+    )
+    return [Notice("stale-parts", message)] if stale else []
+
+
 def _write_part(path: Path, content: bytes) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -132,6 +153,7 @@ def write_split(
     ]
     paths = [path for _, path, *_ in planned]
     _check_free([*paths, into / MANIFEST], [corpus.name for corpus in corpora], overwrite)
+    result = replace(result, warnings=(*result.warnings, *_left_over(into, paths)))
     files: list[list[DataFile]] = [[] for _ in names]
     for number, path, corpus, write, rows in planned:
         _write_part(path, content := write(rows.tolist()))

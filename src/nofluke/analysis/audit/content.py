@@ -3,22 +3,25 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from nofluke.analysis.audit.words import as_text
 from nofluke.core.errors import InputError
 from nofluke.evaluation.align import filled_length
+from nofluke.evaluation.content import content_of
 from nofluke.evaluation.tasks.cells import profile
 from nofluke.evaluation.tasks.tagging import group_token_rows
 from nofluke.formats import table as names
-from nofluke.formats.bracketed import parse_tree
 from nofluke.formats.cells import is_scalar
 from nofluke.formats.items import Items, gold_items, id_column, is_prose
 from nofluke.formats.table import Table
 
 WORD_COLUMNS = {"form": 1, "lemma": 2, "upos": 3, "xpos": 4, "feats": 5, "deprel": 7}
 _WORD_LINE = re.compile(r"^\d+\t.*", re.MULTILINE)
+_TIME = re.compile(r"\d+[-/.]\d+[-/.]\d+[ T,]+\d+:[\d:.+ -]+[A-Z]{0,4}")
 _TEXT = ("text", "sentence", *names.TOKENS, *names.INPUT, "prompt")
+_PARSED = {"conllu": ("words", "dependencies"), "trees": ("1", "trees")}
 _PAIRS = (("premise", "hypothesis"), ("sentence1", "sentence2"), ("question1", "question2"))
 
 
@@ -60,8 +63,16 @@ def _are_texts(cells: Sequence[Any]) -> bool:
     sample = _sample(cells)
     if not sample or not all(isinstance(cell, str) for cell in sample):
         return False
+    if all(map(_TIME.fullmatch, sample)):
+        return False
     seen = profile(sample)
     return is_prose(sample) or not (seen is None or seen.label_like)
+
+
+def prose_columns(table: Table) -> list[str]:
+    """The columns of texts that are not named as answers."""
+    answers = table.matching(names.GOLD + names.EITHER + names.PREDICTION + names.OUTPUT)
+    return [n for n, cells in table.columns.items() if n not in answers and _are_texts(cells)]
 
 
 def text_columns(table: Table, asked: Sequence[str] = ()) -> list[str]:
@@ -72,22 +83,19 @@ def text_columns(table: Table, asked: Sequence[str] = ()) -> list[str]:
     for pair in _PAIRS:
         if len(found := table.matching(pair)) == 2:
             return found
-    if found := table.matching(_TEXT):
-        return found[:1]
-    answers = table.matching(names.GOLD + names.EITHER + names.PREDICTION)
-    prose = [name for name, cells in table.columns.items() if _are_texts(cells)]
-    return [name for name in prose if name not in answers] or prose[:1]
+    for name in (found := table.matching(_TEXT)):
+        # A column named `source` may hold only where an item came from.
+        if name not in table.matching(("source", "src")) or _are_texts(table.columns[name]):
+            return [name]
+    any_texts = (name for name, cells in table.columns.items() if _are_texts(cells))
+    return prose_columns(table) or found[:1] or list(islice(any_texts, 1))
 
 
 def texts_of(table: Table, asked: Sequence[str] = ()) -> Sequence[Any] | None:
     """Each item's input, as a string or a list of tokens; None where the table has only labels."""
-    if table.format == "conllu":
-        return word_column(table.columns["words"], "form")
-    if table.format == "trees":
-        return [
-            parse_tree(tree, lambda row=row: table.place(row)).words  # type: ignore[misc]
-            for row, tree in enumerate(table.columns["1"])
-        ]
+    if table.format in _PARSED:
+        column, task = _PARSED[table.format]
+        return content_of(Items(table, column, table.columns[column]), task).given
     columns = [table.columns[name] for name in text_columns(table, asked)]
     if len(columns) > 1:
         return list(map(as_text, zip(*columns, strict=True)))

@@ -24,8 +24,8 @@ _ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp12
 _MARK = "\ufeff"
 
 
-def _as_saved(source: Source) -> tuple[str, str]:
-    """The text with its own line ends and byte-order mark, and the encoding that gave it."""
+def as_saved(source: Source) -> tuple[str, str, str]:
+    """The text with its own line ends, any byte-order mark, and the encoding that gave them."""
     for encoding in _ENCODINGS:
         try:
             text = source.data.decode(encoding)
@@ -35,7 +35,7 @@ def _as_saved(source: Source) -> tuple[str, str]:
         if source.text == (
             bare.replace("\r\n", "\n") if "\n" in bare else bare.replace("\r", "\n")
         ):
-            return text, encoding
+            return bare, _MARK * text.startswith(_MARK), encoding
     raise InputError(f"{source.name} cannot be written back in its encoding", "Save it as UTF-8.")
 
 
@@ -47,7 +47,6 @@ def writer_for(source: Source, table: Table) -> Writer:
             f"{source.name} was read as {table.format}, which cannot be cut into items",
             "Give the data set itself, such as CSV, JSON Lines or CoNLL, or name its --format.",
         )
-    text, encoding = _as_saved(source)
-    mark = _MARK * text.startswith(_MARK)
-    cut = _TEXT[table.format](text.removeprefix(_MARK), table)
+    text, mark, encoding = as_saved(source)
+    cut = _TEXT[table.format](text, table)
     return lambda rows: (mark + cut(rows)).encode(encoding)
