@@ -66,6 +66,14 @@ def test_accuracy_on_test_questions_has_wilsons_interval(cli):
     assert "62% of 8" in cli("annotate", "status", "p.db").out
 
 
+def test_status_and_aggregate_take_a_near_rating_as_right():
+    gold = [{"text": f"known {n}", "rating": rating} for n, rating in enumerate((2, 3, 4, 5))]
+    annotate.new("p.db", list("pqrs"), scale="1-5", gold=gold, test_every=2, annotators="a")
+    judge("p.db", a=lambda _: 3)
+    for result in (annotate.status("p.db"), nofluke.aggregate("p.db")):
+        assert result.annotators[0].test.value == 3 / 4
+
+
 def test_the_time_and_cost_left_include_test_questions(project, cli):
     (a,) = project("a", 41, gold=GOLD, test_every=11)
     assert annotate.status("p.db", wage=20).hours_left is None

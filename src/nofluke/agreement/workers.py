@@ -25,6 +25,8 @@ _CONSTANT_SHARE, _CONSTANT_P = 0.95, 0.001
 # Too fast is a median time below this share of the typical annotator's.
 _FAST = 0.25
 _MOST_CONFUSED = 50
+# Ratings agree when they are at most this share of the scale apart: one point of 1 to 5.
+_RATING_TOLERANCE = 0.25
 
 
 @dataclass(frozen=True)
@@ -123,12 +125,24 @@ def _times(judgements: Judgements, least: float | None) -> tuple[Floats, Bools]:
     return medians, (sizes >= _LEAST) & (medians < _FAST * np.nanmedian(medians))
 
 
+def are_near(first: float, second: float, points: int) -> bool:
+    """Whether two ratings agree, on a scale of so many whole numbers."""
+    return abs(first - second) <= _RATING_TOLERANCE * (points - 1)
+
+
+def _is_right(judgements: Judgements, value: Any, known: Any) -> bool:
+    if judgements.kind == "ratings" and judgements.scale and isinstance(known, float):
+        return are_near(value, known, len(judgements.scale))
+    return value == known
+
+
 def _tested(judgements: Judgements, gold: Mapping[str, Any]) -> Floats:
     """For each judgement, whether it matches the known answer; NaN where none is known."""
     known = [gold.get(item) for item in judgements.items]
     pairs = zip(judgements.item.tolist(), judgements.values, strict=True)
     return np.array(
-        [np.nan if known[i] is None else value == known[i] for i, value in pairs], float
+        [np.nan if known[i] is None else _is_right(judgements, v, known[i]) for i, v in pairs],
+        float,
     )
 
 
@@ -167,7 +181,13 @@ def assess(judgements: Judgements, merged: Merged, limits: Limits) -> list[Worke
     rate, tests = _mean_by(judgements.annotator, right, count)
     if judgements.gold and judgements.kind != "tags":
         answers = Counter(judgements.gold.values())
-        shares = np.array([answers[label] / answers.total() for label in coded.classes])
+        hits = [
+            sum(n for known, n in answers.items() if _is_right(judgements, label, known))
+            if judgements.kind == "ratings"
+            else answers[label]
+            for label in coded.classes
+        ]
+        shares = np.array(hits) / answers.total()
         # The vote can be wrong, so known answers overrule it where they cover most of the work.
         voted = random & (2 * tests < np.bincount(judgements.annotator))
         random = voted | _guessing(coded, right, shares, alpha)

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import Any
 
+from nofluke.agreement.workers import are_near
 from nofluke.annotate.settings import Settings
 from nofluke.core.errors import InputError
 from nofluke.core.notices import counted, listed, quoted
 from nofluke.formats.cells import spell
 
 Content = dict[str, Any]
-# Ratings agree when they are at most this share of the scale apart: one point of 1 to 5.
-_RATING_TOLERANCE = 0.25
 OUTCOMES = ("a", "b", "tie")
 
 
@@ -105,7 +104,7 @@ def as_shown(content: Content, flipped: bool) -> Content:
 
 def alike(settings: Settings, first: Any, second: Any) -> bool:
     if settings.task == "ratings":
-        return abs(first - second) <= _RATING_TOLERANCE * (len(settings.labels) - 1)
+        return are_near(first, second, len(settings.labels))
     return first == second
 
 

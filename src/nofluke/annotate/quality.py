@@ -10,7 +10,6 @@ from nofluke.agreement.merge import merge
 from nofluke.agreement.result import Coefficient
 from nofluke.agreement.subjects import by_subject
 from nofluke.agreement.workers import Limits, assess
-from nofluke.annotate.answers import alike
 from nofluke.annotate.settings import Settings
 from nofluke.core.defaults import ALPHA
 from nofluke.core.errors import InputError
@@ -30,22 +29,10 @@ class Quality:
     notices: tuple[Notice, ...]
 
 
-def _with_near_misses_right(judgements: Judgements, settings: Settings) -> Judgements:
-    """A rating near the known one is right, as it is in the qualifying round."""
-    known = (judgements.gold.get(judgements.items[item]) for item in judgements.item)
-    values = [
-        gold if gold is not None and alike(settings, value, gold) else value
-        for value, gold in zip(judgements.values, known, strict=True)
-    ]
-    return replace(judgements, values=values)
-
-
 def _workers(judgements: Judgements, settings: Settings) -> dict[str, Worker]:
     if not len(judgements):
         return {}
     flat = by_subject(judgements)[0]
-    if settings.task == "ratings":
-        flat = _with_near_misses_right(flat, settings)
     merged = merge(flat, "mean" if settings.task == "ratings" else "majority")
     return {worker.annotator: worker for worker in assess(flat, merged, Limits(ALPHA))}
 
