@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from nofluke.analysis.audit.content import WORD_COLUMNS
@@ -105,12 +106,9 @@ def blank_writer_for(source: Source, table: Table, column: str) -> Writer | None
     text, mark, encoding = as_saved(source)
     cut = (plain.by_block if table.format in ("conll", "conllu") else plain.by_line)(text, table)
     head, answers = cut([]), table.columns.get(column, [None] * len(table))
-    for blank in blankers:
-        pieces: list[str] = []
-        for row, answer in enumerate(answers[:]):
-            if (piece := blank(cut([row])[len(head) :], answer)) is None:
-                break
-            pieces.append(piece)
-        else:
-            return lambda rows: (mark + head + "".join(pieces[r] for r in rows)).encode(encoding)
-    return None
+    items = [cut([row])[len(head) :] for row in range(len(table))]
+    tries = (list(takewhile(bool, map(blank, items, answers[:]))) for blank in blankers)
+    pieces: list[Any] = next((done for done in tries if len(done) == len(items)), [])
+    if not pieces:
+        return None
+    return lambda rows: (mark + head + "".join(pieces[row] for row in rows)).encode(encoding)
