@@ -55,7 +55,7 @@ def test_tokens_come_from_the_file(write, name, content, tokens):
 def test_several_columns_are_shown_only_on_request(write):
     write("a.csv", "id,question,passage\n1,is it so,it is so\n2,is it not,it is not\n")
     assert codes(annotate.new("q.db", "a.csv", labels="x,y")) == {"columns-not-shown"}
-    annotate.new("p.db", "a.csv", labels="x,y", text_columns=["passage", "question"])
+    annotate.new("p.db", "a.csv", labels="x,y", text_column=["passage", "question"])
     assert (shown()[0]["context"], read_project("p.db").texts["1"]) == (
         [["passage", "it is so"]],
         "is it so",
@@ -86,9 +86,9 @@ def test_outputs_are_joined_by_id_and_keep_their_documents(write):
 
 def test_three_systems_give_every_pair_or_a_rating_each(write):
     table = [{"input": "t", "p": "P", "q": "Q", "r": "R"}]
-    annotate.new("p.db", table, prediction_columns=list("pqr"))
+    annotate.new("p.db", table, prediction_column=list("pqr"))
     assert sorted("".join(sorted(i["outputs"])) for i in shown("tie")) == ["PQ", "PR", "QR"]
-    annotate.new("r.db", table, prediction_columns=list("pqr"), scale=(1, 5))
+    annotate.new("r.db", table, prediction_column=list("pqr"), scale=(1, 5))
     judge("r.db", a=lambda item: "PQR".index(item["outputs"][0]) + 1)
     ratings = read_project("r.db")
     assert (ratings.systems, ratings.values) == (list("pqr"), [1, 2, 3])
@@ -164,7 +164,7 @@ import sys
 sys.modules.update(fastapi=None, starlette=None, uvicorn=None, markdown_it=None)
 from nofluke import annotate
 annotate.new("p.db", ["t"], labels="x,y")
-annotate.export("p.db", "b.json", format="label-studio")
+annotate.export("p.db", "b.json", to="label-studio")
 print(annotate.status("p.db").n_items)
 annotate.serve("p.db")
 """

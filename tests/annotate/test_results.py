@@ -116,7 +116,7 @@ def test_overlapping_spans_reach_agreement_and_gold_but_not_conll():
     judge("p.db", a=lambda _: both + both, b=lambda _: next(answers))
     found = {c.name: c.value for c in nofluke.agree("p.db").coefficients}
     assert found["span_f1"] == exactly(2 * 3 / (4 + 3))
-    assert [len(record["spans"]) for record in records(final=True)] == [2]
+    assert [len(record["spans"]) for record in records(resolved=True)] == [2]
     assert nofluke.score("out.jsonl", {"s": "out.jsonl"}).scores[0].value == 1
     assert "overlapping spans of '1'" in refusal(annotate.export, "p.db", "out.conll")
     assert "no --overlap" in refusal(annotate.new, "q.db", ["t"], labels="x,y", overlap=True)
@@ -155,10 +155,10 @@ def test_a_cheats_judgements_are_discarded_and_redone(cli):
 def test_final_labels_are_gold_that_compare_reads():
     annotate.new("p.db", list("pqrs"), labels="-1,1", per_item=2, gold=[{"id": 4, "label": 1}])
     judge("p.db", a=lambda _: "-1", b=lambda item: "-1" if item["text"] == "p" else "1")
-    assert codes(annotate.export("p.db", "gold.csv", final=True)) == {"items-left-out"}
+    assert codes(annotate.export("p.db", "gold.csv", resolved=True)) == {"items-left-out"}
     with changing("p.db") as project:
         adjudication.decide(project, 2, "1"), adjudication.decide(project, 3, "-1")
-    assert not annotate.export("p.db", "gold.csv", final=True).warnings
+    assert not annotate.export("p.db", "gold.csv", resolved=True).warnings
     bases = [row["basis"] for row in csv_rows("gold.csv")]
     assert bases == ["unanimous", "adjudicated", "adjudicated", "gold"]
     assert nofluke.score("gold.csv", {"s": ["-1", "1", "-1", "-1"]}).scores[0].value == 0.75
@@ -207,7 +207,7 @@ def test_the_full_record_and_a_spreadsheets_formulas(project):
     ]
     assert codes(annotate.export("p.db", "out.csv")) == {"cells-guarded"}
     assert [row["text"] for row in csv_rows("out.csv")] == ["'=SUM(A1)"]
-    assert "overwritten" in refusal(annotate.export, "p.db", "p.db", format="csv")
+    assert "overwritten" in refusal(annotate.export, "p.db", "p.db", to="csv")
     assert "CoNLL holds" in refusal(annotate.export, "p.db", "out.conll")
 
 
@@ -216,7 +216,7 @@ def test_a_turk_batch_is_blind_and_its_results_come_back(cli):
     systems = {"hidden-old": ["poor"] * 8, "hidden-new": ["fine"] * 8}
     gold = [{"text": "known", "a": "poor", "b": "fine", "label": "b"}]
     annotate.new("p.db", texts, systems, per_item=2, gold=gold, test_every=5)
-    assert "2 judgements" in cli("annotate", "export", "p.db", "b.csv", "--format", "mturk").out
+    assert "2 judgements" in cli("annotate", "export", "p.db", "b.csv", "--to", "mturk").out
     batch, form = Path("b.csv").read_text("ascii"), Path("b.form.html").read_text("ascii")
     assert not any(part in batch for part in ("hidden", "<b>", "${", ",="))
     tasks = csv_rows("b.csv")
@@ -268,7 +268,7 @@ OSLO = {"start": 3, "end": 8, "text": "Oslo ", "labels": ["x"]}
 def test_label_studio_round_trip(write, options, control, value, expected):
     options = {"labels": "x,y,O", "per_item": 2, "question": '<"Why?">'} | options
     annotate.new("p.db", ["🙂 Oslo wins"], **options)
-    annotate.export("p.db", "b.json", format="label-studio")
+    annotate.export("p.db", "b.json", to="label-studio")
     (task,) = json.loads(Path("b.json").read_text("utf-8"))
     form = ElementTree.parse("b.form.xml")
     assert form.find(control.title()).get("toName") == form.find("Text").get("name") == "text"
@@ -278,13 +278,13 @@ def test_label_studio_round_trip(write, options, control, value, expected):
     annotate.import_results("p.db", write("results.json", json.dumps([done])))
     found = read_project("p.db")
     assert (found.values, found.annotators) == ([expected], ["label-studio:7"])
-    assert annotate.export("p.db", "b.json", format="label-studio").message.count("1 judgement ")
+    assert annotate.export("p.db", "b.json", to="label-studio").message.count("1 judgement ")
 
 
 def test_a_dollar_sign_is_no_label_studio_variable(write):
     options = {"question": "Worth $5?", "guidelines": write("g.md", "In $USD")}
     annotate.new("p.db", ["t"], labels="under $5,more", **options)
-    annotate.export("p.db", "b.json", format="label-studio")
+    annotate.export("p.db", "b.json", to="label-studio")
     form = ElementTree.parse("b.form.xml")
     values = " ".join(tag.get("value", "") for tag in form.iter())
     assert re.findall(r"\$\w+", values) == ["$text"]
@@ -301,12 +301,10 @@ def test_a_version_1_project_opens_whole():
     status = annotate.status("p.db")
     assert (status.n_items, status.n_complete, status.guidelines_version) == (3, 2, 2)
     assert {r["state"] for r in records(everything=True)} == {"done", "skipped", "undone"}
-    assert [r["label"] for r in records(final=True)] == ["pos", "neg"]
+    assert [r["label"] for r in records(resolved=True)] == ["pos", "neg"]
     annotate.invite("p.db", "d")
-    with changing("p.db") as project:
-        assert project.row("PRAGMA user_version")[0] == 2
     assert len(judge("p.db", d=lambda _: "pos")["d"]) == 3
     assert sorted(os.listdir()) == ["out.jsonl", "p.db"]
     with closing(sqlite3.connect("p.db")) as db:
-        db.execute("PRAGMA user_version = 3")
+        db.execute("PRAGMA user_version = 2")
     assert "newer than this nofluke" in refusal(read_project, "p.db")

@@ -225,7 +225,7 @@ def test_labels_to_agreement_adjudication_and_gold(page, cli):
         assert page.locator(".opinion .chip").all_inner_texts() == ["x", "y"]
         press(page, "1 u Shift+Digit2")
         assert page.inner_text("h1") == "Every disagreement is settled"
-    assert [record["label"] for record in exported(final=True)] == list("xxyyy")
+    assert [record["label"] for record in exported(resolved=True)] == list("xxyyy")
     assert [record["label"] for record in exported()] == list("xxxxyyyyxy")
     alpha = cli("agree", "out.jsonl", "--json").json["coefficients"][0]
     assert alpha["value"] == pytest.approx(0.64)

@@ -31,6 +31,7 @@ def test_every_character_splits_as_in_sacrebleu(name):
 
 
 def test_mecab_tokens_equal_sacrebleus():
+    pytest.importorskip("MeCab")
     assert_same_tokens("ja-mecab", ["今日は雨が降っています。", "", " 猫が好きです "])
     assert_same_tokens("ko-mecab", ["오늘은 비가 내리고 있습니다.", ""])
 

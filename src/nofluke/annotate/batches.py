@@ -86,7 +86,7 @@ def make_batch(project: Project, platform: str) -> tuple[str, str, int, int]:
     if platform == "mturk" and project.settings.task in ("tags", "spans"):
         raise InputError(
             f"a Mechanical Turk batch cannot hold the task {project.settings.task}",
-            "Use --format label-studio, or give the workers links to this app.",
+            "Use --to label-studio, or give the workers links to this app.",
         )
     tasks, redundancy = _tasks(project, platform)
     rows: list[dict[str, Any]] = [

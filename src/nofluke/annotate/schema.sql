@@ -1,4 +1,4 @@
--- A project file, version 1, which upgrade-*.sql bring up to date.
+-- A project file, version 1.
 -- Times are seconds since 1970; answers and contents are JSON.
 
 CREATE TABLE project (
@@ -54,7 +54,9 @@ CREATE TABLE people (
     tests INTEGER NOT NULL DEFAULT 0,
     -- How far they have looked through fresh and returned items.
     fresh_cursor INTEGER NOT NULL DEFAULT 0,
-    returned_cursor INTEGER NOT NULL DEFAULT 0
+    returned_cursor INTEGER NOT NULL DEFAULT 0,
+    -- Of the items that can take another annotator, how many they hold or have answered.
+    open_seen INTEGER NOT NULL DEFAULT 0
 );
 
 CREATE TABLE assignments (
@@ -103,3 +105,24 @@ CREATE TABLE batch_tasks (
     flipped INTEGER NOT NULL,
     guidelines INTEGER NOT NULL REFERENCES guidelines
 );
+
+CREATE TRIGGER on_assignment AFTER INSERT ON assignments BEGIN
+    UPDATE people SET open_seen = open_seen + (SELECT taken < wanted FROM items WHERE id = new.item)
+    WHERE id = new.person;
+END;
+
+CREATE TRIGGER on_state AFTER UPDATE OF state ON assignments BEGIN
+    UPDATE people SET open_seen = open_seen
+        + ((old.state IN ('undone', 'expired')) - (new.state IN ('undone', 'expired')))
+        * (SELECT taken < wanted FROM items WHERE id = new.item)
+    WHERE id = new.person;
+END;
+
+CREATE TRIGGER on_room AFTER UPDATE OF taken, wanted ON items
+WHEN (new.taken < new.wanted) != (old.taken < old.wanted) BEGIN
+    UPDATE people SET open_seen = open_seen + (new.taken < new.wanted) - (old.taken < old.wanted)
+    WHERE id IN (
+        SELECT person FROM assignments
+        WHERE item = new.id AND state != 'undone' AND state != 'expired'
+    );
+END;

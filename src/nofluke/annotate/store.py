@@ -93,8 +93,6 @@ class Store:
             self._db.execute("PRAGMA synchronous = FULL")
             self._db.execute("PRAGMA foreign_keys = ON")
             self._project = Project(self._db)
-            for version in range(self._project.row("PRAGMA user_version")[0], VERSION):
-                self._db.executescript(_script(f"upgrade-{version + 1}.sql"))
         except sqlite3.OperationalError as error:
             self._db.close()
             raise Unavailable(f"cannot write to {path}: {error}") from None
@@ -137,14 +135,10 @@ def new_token() -> str:
     return secrets.token_urlsafe(24)
 
 
-def _script(name: str) -> str:
-    return resources.files(__package__).joinpath(name).read_text("utf-8")
-
-
 def _fill(db: sqlite3.Connection, settings: Settings, items: Sequence[Item], markdown: str) -> None:
-    db.executescript(_script("schema.sql"))
+    db.executescript(resources.files(__package__).joinpath("schema.sql").read_text("utf-8"))
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    db.execute(f"PRAGMA user_version = {_FIRST_VERSION}")
+    db.execute(f"PRAGMA user_version = {VERSION}")
     work = sum(item.role == "work" for item in items)
     db.execute(
         "INSERT INTO project (settings, secret, open_items) VALUES (?, ?, ?)",

@@ -55,9 +55,9 @@ def new(
     cluster: Any = None,
     format: str | None = None,
     id_column: str | None = None,
-    text_columns: Names | None = None,
+    text_column: Names | None = None,
     gold_column: str | None = None,
-    prediction_columns: Names | None = None,
+    prediction_column: Names | None = None,
 ) -> Annotation:
     """Create a project file from items and, to compare or rate them, the systems' outputs.
 
@@ -80,8 +80,8 @@ def new(
         hold_minutes,
         overlap=bool(overlap),
     )
-    reading = Reading(None, format, id_column, gold_column, tuple(_several(prediction_columns)))
-    chosen = Selection(_several(text_columns), cluster, sample, differing, qualify, seed)
+    reading = Reading(None, format, id_column, gold_column, tuple(_several(prediction_column)))
+    chosen = Selection(_several(text_column), cluster, sample, differing, qualify, seed)
     entries, settings, notices = read_items(items, systems, gold, settings, reading, chosen)
     work = [entry for entry in entries if entry.role == "work"]
     # In random order, the part that is done at any time is a fair sample.

@@ -81,48 +81,50 @@ def export(
     project: StrPath,
     output: StrPath,
     *,
-    format: str | None = None,
-    final: bool = False,
+    to: str | None = None,
+    resolved: bool = False,
     annotator: str | None = None,
     everything: bool = False,
 ) -> Transfer:
-    """Write the judgements, or with `final` one answer an item, or a batch for another platform.
+    """Write the judgements, or with `resolved` one answer an item, or a batch for another platform.
 
-    `format` is jsonl, csv or conll, by default after the extension; or mturk or label-studio.
+    `to` is jsonl, csv or conll, by default after the extension; or mturk or label-studio.
     `everything` adds skips, test questions, and late and withdrawn answers.
     """
-    if format is None:
-        format = Path(output).suffix.lower().removeprefix(".")
-        if format not in _FORMATS:
+    if to is None:
+        to = Path(output).suffix.lower().removeprefix(".")
+        if to not in _FORMATS:
             raise InputError(
                 f"cannot tell a format from the name {output}",
-                "End it in .jsonl, .csv or .conll, or pass --format mturk or label-studio.",
+                "End it in .jsonl, .csv or .conll, or pass --to mturk or label-studio.",
             )
-    check_choice("format", format, [*_FORMATS, *batches.PLATFORMS])
-    if format in batches.PLATFORMS:
-        if final or everything or annotator:
-            raise InputError("a batch takes none of --final, --everything and --annotator")
-        return _export_batch(project, output, format)
-    if (final and annotator) or (everything and (final or format == "conll")):
-        raise InputError("--final and CoNLL hold one answer an item", "Leave out the other option.")
-    final = final or (format == "conll" and annotator is None)
+    check_choice("format", to, [*_FORMATS, *batches.PLATFORMS])
+    if to in batches.PLATFORMS:
+        if resolved or everything or annotator:
+            raise InputError("a batch takes none of --resolved, --everything and --annotator")
+        return _export_batch(project, output, to)
+    if (resolved and annotator) or (everything and (resolved or to == "conll")):
+        raise InputError(
+            "--resolved and CoNLL hold one answer an item", "Leave out the other option."
+        )
+    resolved = resolved or (to == "conll" and annotator is None)
     with snapshot(project) as db:
         opened = Project(db)
-        if format == "conll":
+        if to == "conll":
             exports.check_conll(opened.settings.task)
         records, notices = (
             exports.final_records(opened)
-            if final
+            if resolved
             else exports.judgement_records(opened, annotator, everything)
         )
-    noun = "final answer" if final else "judgement"
+    noun = "final answer" if resolved else "judgement"
     if not records:
         raise InputError(f"{project} has no {noun}s yet", *(n.message for n in notices))
     notices += selection_notices(opened.settings.differing)
-    if format == "csv":
+    if to == "csv":
         text, found = _to_csv(records)
         notices += found
-    elif format == "conll":
+    elif to == "conll":
         text = exports.to_conll(records)
     else:
         text = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)

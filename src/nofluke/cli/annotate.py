@@ -93,14 +93,14 @@ def new(
     cluster: o.Cluster = None,
     format: o.Format = None,
     id_column: o.IdColumn = None,
-    text_columns: Annotated[
+    text_column: Annotated[
         list[str] | None,
         _option(
             "COLUMN", "What to show; repeatable. Spans are marked in the last.", "--text-column"
         ),
     ] = None,
     gold_column: o.GoldColumn = None,
-    prediction_columns: o.PredictionColumns = None,
+    prediction_column: o.PredictionColumns = None,
     as_json: o.Json = False,
 ) -> None:
     """Create a project from items, or from systems' outputs."""
@@ -146,11 +146,11 @@ def status(
 def export(
     project: Project,
     output: Annotated[str, typer.Argument(metavar="FILE", help="A .jsonl, .csv or .conll file.")],
-    format: Annotated[
-        str | None, _option("NAME", "jsonl, csv or conll; or mturk or label-studio for a batch.")
+    to: Annotated[
+        str | None, _option("FORMAT", "jsonl, csv or conll; or mturk or label-studio for a batch.")
     ] = None,
-    final: Annotated[
-        bool, typer.Option("--final", help="One answer an item: adjudicated, or the majority's.")
+    resolved: Annotated[
+        bool, typer.Option("--resolved", help="One answer an item: adjudicated, or the majority's.")
     ] = False,
     annotator: Annotated[str | None, _option("NAME", "Only this annotator's answers.")] = None,
     everything: Annotated[

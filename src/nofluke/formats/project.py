@@ -18,7 +18,7 @@ from nofluke.core.judgements import Judgement, Judgements, Kind, Preference, Win
 from nofluke.core.notices import Notice, counted
 
 APPLICATION_ID = int.from_bytes(b"nflk")
-VERSION = 2
+VERSION = 1
 KINDS: dict[str, Kind] = {
     "labels": "labels",
     "multilabel": "label_sets",
@@ -172,7 +172,7 @@ def judgements_in(db: sqlite3.Connection, source: str, *, extra: bool = False) -
     if extra and unused:
         message = (
             f"Not used: {counted(unused, 'adjudication')} of items with several outputs or pairs. "
-            "`nofluke annotate export --final` applies them."
+            "`nofluke annotate export --resolved` applies them."
         )
         notices.append(Notice("adjudications-unused", message))
     return Judgements.of(

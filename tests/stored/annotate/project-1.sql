@@ -100,11 +100,11 @@ CREATE TABLE people (
     -- How far they have looked through fresh and returned items.
     fresh_cursor INTEGER NOT NULL DEFAULT 0,
     returned_cursor INTEGER NOT NULL DEFAULT 0
-);
-INSERT INTO "people" VALUES(1,'owner','owner','sample-owner',0,0,0,0);
-INSERT INTO "people" VALUES(2,'a','active','sample-a',3,1,5,0);
-INSERT INTO "people" VALUES(3,'b','active',NULL,2,1,2,1);
-INSERT INTO "people" VALUES(4,'c','active',NULL,1,1,2,1);
+, open_seen INTEGER NOT NULL DEFAULT 0);
+INSERT INTO "people" VALUES(1,'owner','owner','sample-owner',0,0,0,0,0);
+INSERT INTO "people" VALUES(2,'a','active','sample-a',3,1,5,0,1);
+INSERT INTO "people" VALUES(3,'b','active',NULL,2,1,2,1,0);
+INSERT INTO "people" VALUES(4,'c','active',NULL,1,1,2,1,0);
 CREATE TABLE project (
     settings TEXT NOT NULL,
     -- Decides where each annotator's test questions fall.
@@ -127,4 +127,22 @@ CREATE INDEX adjudications_by_item ON adjudications (item);
 CREATE VIEW decisions AS
     SELECT item, answer, comment FROM adjudications AS a
     WHERE answer IS NOT NULL AND id = (SELECT max(id) FROM adjudications WHERE item = a.item);
+CREATE TRIGGER on_assignment AFTER INSERT ON assignments BEGIN
+    UPDATE people SET open_seen = open_seen + (SELECT taken < wanted FROM items WHERE id = new.item)
+    WHERE id = new.person;
+END;
+CREATE TRIGGER on_state AFTER UPDATE OF state ON assignments BEGIN
+    UPDATE people SET open_seen = open_seen
+        + ((old.state IN ('undone', 'expired')) - (new.state IN ('undone', 'expired')))
+        * (SELECT taken < wanted FROM items WHERE id = new.item)
+    WHERE id = new.person;
+END;
+CREATE TRIGGER on_room AFTER UPDATE OF taken, wanted ON items
+WHEN (new.taken < new.wanted) != (old.taken < old.wanted) BEGIN
+    UPDATE people SET open_seen = open_seen + (new.taken < new.wanted) - (old.taken < old.wanted)
+    WHERE id IN (
+        SELECT person FROM assignments
+        WHERE item = new.id AND state != 'undone' AND state != 'expired'
+    );
+END;
 COMMIT;
