@@ -204,7 +204,11 @@ def preferences_run(rng, merit, truth, **design):
 
 
 def preferences(runs):
-    yield "| Preferences | Items | Score | Difference | All ranks | False positives | False bias |"
+    yield (
+        "| Preferences | Items | Runs | Score | Difference | All ranks | False positives "
+        "| False bias |"
+    )
+    runs //= 2
     for systems, n, raters, pairs in (
         (2, 30, 3, 1),
         (2, 200, 8, 1),
@@ -216,7 +220,7 @@ def preferences(runs):
         truth = dict(zip(whole.systems, whole.values, strict=True))
         name = f"{'win rate' if systems == 2 else 'Bradley-Terry, 5 systems'}, {raters} raters"
         once = partial(preferences_run, merit=merit, truth=truth, n=n, raters=raters, pairs=pairs)
-        yield f"| {name} | {n} | {' | '.join(rates(name, runs, once).values())} |"
+        yield f"| {name} | {n} | {runs} | {' | '.join(rates(name, runs, once).values())} |"
 
 
 def outputs(human, automatic):
@@ -266,12 +270,16 @@ def judges(runs):
             yield f"| {name} | {n} | {' | '.join(found.values())} |"
 
 
-def correlation_run(rng, level):
+def correlation_run(rng, level, tails):
     """Two equally good metrics. At the system level, 12 systems are drawn from a population."""
     merit, bias = (0.5, 0.3) if level == "system" else (0, 0)
     shape = (40, 12 if merit else 2)
     human = rng.normal(0, 0.6, (40, 1)) + rng.normal(0, 0.8, shape) + rng.normal(0, merit, shape[1])
     metrics = {m: human + rng.normal(size=shape) + rng.normal(0, bias, shape[1]) for m in "ab"}
+    if tails:
+        # Student's t with 5 degrees of freedom in two dimensions, which has the same r and tau.
+        stretch = np.sqrt(5 / rng.chisquare(5, shape))
+        human, metrics = human * stretch, {m: v * stretch for m, v in metrics.items()}
     result = correlation(outputs(human, metrics), "pearson", ALPHA, 200, 0)
     r = merit / np.hypot(merit, bias) if merit else 0.5**0.5
     truth = {"pearson": r, "kendall": 2 / np.pi * np.arcsin(r)}
@@ -283,9 +291,14 @@ def correlation_run(rng, level):
 
 def correlations(runs):
     yield "| Correlation, 40 items | Runs | Pearson | Kendall | False positives |"
-    for level in ("item", "system"):
-        found = rates(level, runs // 8, partial(correlation_run, level=level))
-        yield f"| {level} level | {runs // 8} | {' | '.join(found.values())} |"
+    for level, tails, n in (
+        ("item", False, runs),
+        ("item", True, runs),
+        ("system", False, runs // 8),
+    ):
+        name = f"{level} level{', heavy tails' * tails}"
+        found = rates(name, n, partial(correlation_run, level=level, tails=tails))
+        yield f"| {name} | {n} | {' | '.join(found.values())} |"
 
 
 SECTIONS = {f.__name__: f for f in (agreement, ratings, preferences, judges, correlations)}

@@ -8,6 +8,8 @@ from scipy.stats import kendalltau, pearsonr, spearmanr
 from support import codes, exactly, refusal
 
 import nofluke
+from nofluke.agreement.concordance import _correlations
+from nofluke.metrics.ordering import Ties
 
 
 def scores(n=30, systems=6):
@@ -31,9 +33,15 @@ def test_correlations_are_scipy_s():
     both = ["human", "poor"]
     means = table.groupby("system")[both].mean()
     for level, rows in (("item", table), ("system", means)):
-        for name, theirs in (("pearson", pearsonr), ("spearman", spearmanr), ("kendall", kendalltau)):
+        for name, theirs in (
+            ("pearson", pearsonr),
+            ("spearman", spearmanr),
+            ("kendall", kendalltau),
+        ):
             assert ours[level, name] == exactly(theirs(rows.human, rows.poor).statistic)
-    assert ours["item", "pairwise_accuracy"] == exactly(accuracy(g[both] for _, g in table.groupby("item")))
+    assert ours["item", "pairwise_accuracy"] == exactly(
+        accuracy(g[both] for _, g in table.groupby("item"))
+    )
     assert ours["system", "pairwise_accuracy"] == exactly(accuracy([means]))
     assert {d.verdict for d in result.differences if d.level == "item"} == {"worse"}
 
@@ -42,18 +50,22 @@ def test_the_interval_is_near_fisher_s_and_a_copy_is_no_better():
     x, noise = np.random.default_rng(1).normal(size=(2, 400))
     result = nofluke.correlate(x, {"a": x + noise, "b": 2 * (x + noise)}, resamples=400)
     row = result.correlations[0]
-    assert (row.low, row.high) == pytest.approx(pearsonr(x, x + noise).confidence_interval(), abs=0.01)
+    assert (row.low, row.high) == pytest.approx(
+        pearsonr(x, x + noise).confidence_interval(), abs=0.01
+    )
     assert {d.p for d in result.differences} == {1}
 
 
 def test_files_are_joined_by_item_and_system(write):
     table = scores(12, 3)
-    twice = pd.concat([table.assign(rater=r, rating=table.human + d) for r, d in (("x", -1), ("y", 1))])
+    twice = pd.concat(
+        [table.assign(rater=r, rating=table.human + d) for r, d in (("x", -1), ("y", 1))]
+    )
     twice[["item", "system", "rater", "rating"]].to_csv("people.csv", index=False)
     errors = table[["item", "system"]].assign(score=-table.good).sample(frac=1, random_state=0)
     errors.to_csv("ter.csv", index=False)
     assert "opposite-direction" in codes(nofluke.correlate("people.csv", "ter.csv", resamples=100))
-    row = nofluke.correlate("people.csv", "ter.csv", lower_is_better="ter", resamples=100).correlations[0]
+    row = nofluke.correlate("people.csv", "ter.csv", penalty="ter", resamples=100).correlations[0]
     assert (row.metric, row.value) == ("ter", exactly(pearsonr(table.human, table.good).statistic))
     errors[1:].to_csv("ter.csv", index=False)
     assert "no score for 1 output" in refusal(nofluke.correlate, "people.csv", "ter.csv")
@@ -63,7 +75,9 @@ def test_files_are_joined_by_item_and_system(write):
 def labelled(n=2000, labels=200, noise=0.5):
     rng = np.random.default_rng(2)
     human = rng.normal(3, 1, n)
-    return np.where(np.arange(n) < labels, human, np.nan), 10 + 2 * (human + rng.normal(0, noise, n))
+    return np.where(np.arange(n) < labels, human, np.nan), 10 + 2 * (
+        human + rng.normal(0, noise, n)
+    )
 
 
 def test_the_judge_s_estimate_is_the_regression_estimator():
@@ -109,3 +123,13 @@ def test_labels_that_are_few_or_not_random():
     assert "at least 5" in refusal(nofluke.judge, *labelled(labels=3))
     (own,) = nofluke.judge([1] * 20 + [None] * 80, [1] * 100).scores
     assert own.low < 0.9 < own.high == 1
+
+
+@pytest.mark.parametrize("n", [40, 600])
+def test_weighted_draws_are_scipy_s_on_repeated_rows(n):
+    rng = np.random.default_rng(5)
+    x, y = np.round(rng.normal(size=(2, n)), 1)
+    counts = rng.poisson(1, (3, n))
+    ours = _correlations(x, y, counts * 1.0, [Ties(x), Ties(y)])
+    for row, theirs in zip(ours, (pearsonr, spearmanr, kendalltau), strict=True):
+        assert row.tolist() == [exactly(theirs(x.repeat(c), y.repeat(c)).statistic) for c in counts]

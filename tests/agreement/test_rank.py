@@ -200,3 +200,49 @@ def test_a_dict_of_columns_and_repeated_tuples():
     assert "only test questions or dropped ties" in refusal(
         nofluke.rank, games([("p", "q", "tie")]), ties="drop"
     )
+
+
+def shuffled_pairs(names):
+    """The later of two names wins nine times in ten, on either side."""
+    rng, rows = np.random.default_rng(0), []
+    for item in range(90):
+        pair = rng.choice(len(names), 2, replace=False)
+        for rater in "pqr":
+            left, right = rng.permutation(pair)
+            winner = "left" if (left > right) == (rng.random() < 0.9) else "right"
+            sides = {"left": names[left], "right": names[right], "winner": winner}
+            rows.append({"item": item, "rater": rater, **sides})
+    return rows
+
+
+def test_agreement_on_pairs_names_the_winner():
+    result = nofluke.agree(shuffled_pairs(["old", "new"]))
+    (skew,) = (n.message for n in result.warnings if n.code == "skewed-classes")
+    assert "are 'new'" in skew
+
+
+def test_agreement_on_pairs_does_not_depend_on_how_names_sort():
+    first, second = (shuffled_pairs(names) for names in ("abcd", "cadb"))
+    assert nofluke.rank(first).agreement.value == pytest.approx(
+        nofluke.rank(second).agreement.value
+    )
+    assert nofluke.agree(first).coefficients[0].value == pytest.approx(
+        nofluke.rank(second).agreement.value
+    )
+
+
+def test_coin_flips_on_outputs_seen_once_agree_by_chance():
+    rng = np.random.default_rng(0)
+    rows = [
+        {
+            "item": item,
+            "rater": rater,
+            "left": f"{a}{item}",
+            "right": f"{b}{item}",
+            "winner": winner,
+        }
+        for item in range(300)
+        for rater, (a, b) in zip("pqr", ("ab", "ba", "ab"), strict=True)
+        for winner in [str(rng.choice(["left", "right"]))]
+    ]
+    assert abs(nofluke.agree(rows, ceiling=False).coefficients[0].value) < 0.1

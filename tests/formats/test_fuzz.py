@@ -5,10 +5,8 @@ from formats.fuzz_targets import TARGETS
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-KNOWN_FAULTS = {"doccano.zip": pytest.mark.xfail(reason="a damaged zip raises zlib's own errors")}
 
-
-@pytest.mark.parametrize("name", [pytest.param(n, marks=KNOWN_FAULTS.get(n, ())) for n in TARGETS])
+@pytest.mark.parametrize("name", TARGETS)
 def test_damaged_files(tmp_path, name):
     # A target whose sound files were refused would test nothing.
     assert TARGETS[name](tmp_path, None)

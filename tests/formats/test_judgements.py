@@ -95,7 +95,7 @@ def test_duplicates(write):
     rows = ["item,annotator,label", "1,p,x", "1,q,x"]
     table = write("t.csv", [*rows, "1,p,y"])
     assert "t.csv, line 4: duplicate judgement" in refusal(read, table)
-    assert [read(table, duplicates=rule)[0][2] for rule in ("first", "last")] == ["x", "y"]
+    assert [read(table, judged_twice=rule)[0][2] for rule in ("first", "last")] == ["x", "y"]
     again = write("again.csv", [*rows, "1,p,x"])
     assert (len(read(again)), warned(again)) == (2, {"duplicate-judgements"})
 
@@ -296,3 +296,37 @@ def test_files_as_people_save_them(write):
 def test_formats_of_tags(write, suffix, content):
     found = read([write(f"{who}.{suffix}", content) for who in "pq"])
     assert found[1:3] == [("1", "q", ("DET", "NOUN")), ("2", "p", ("PRON", "VERB", "ADP"))]
+
+
+def test_a_scale_may_be_a_range():
+    table = {"p": [1, 2], "q": [2, -1]}
+    assert load_judgements(table, {}, scale="1-3").scale == ("1", "2", "3")
+    assert load_judgements(table, {}, scale="-1..2").scale == ("-1", "0", "1", "2")
+    assert load_judgements(table, {}, scale="1-3,4-6").scale == ("1-3", "4-6")
+    for bad in ("5-1", "good", "a, a", "0-999999999"):
+        assert "is not a scale" in refusal(load_judgements, table, {}, scale=bad)
+
+
+def test_a_zip_is_measured_before_it_is_unpacked(tmp_path):
+    path = tmp_path / "users.zip"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("p.jsonl", '{"id": 1, "label": "x"}')
+        archive.filelist[0].file_size = 10**12
+    assert "unpacks to" in refusal(read, path)
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "csv"])
+def test_an_export_counts_as_its_project_does(tmp_path, suffix):
+    rows = pd.DataFrame(
+        [*TRIPLES, ("1", "r", "y"), ("4", "p", "x"), ("2", "q", "x")], columns=COLUMNS
+    )
+    rows = rows.assign(guidelines=1, extra=rows.annotator == "r", document=rows.item)
+    rows = rows.assign(role=["work"] * 6 + ["test", "work"], state=["done"] * 7 + ["rejected"])
+    path = tmp_path / f"export.{suffix}"
+    rows.to_csv(path, index=False) if suffix == "csv" else rows.to_json(
+        path, orient="records", lines=True
+    )
+    assert read(path) == TRIPLES
+    assert warned(path) == {"extra-judgements", "answers-left-out"}
+    merging = load_judgements(path, {}, extra=True)
+    assert (len(merging), merging.documents["3"]) == (6, "3")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,11 @@ import numpy as np
 from nofluke.agreement.aggregation import Accuracy, Aggregation, Dropping, Labelled, Queued, Worker
 from nofluke.agreement.coded import name_of
 from nofluke.agreement.measure import measures_of
-from nofluke.agreement.merge import OF_NUMBERS, Merged, answers_by_item, merge
+from nofluke.agreement.merge import OF_NUMBERS, Merged, merge
 from nofluke.agreement.structures import text_of
 from nofluke.agreement.subjects import Subject, by_subject
 from nofluke.agreement.workers import FLAGS, Limits, accuracy_of, assess
+from nofluke.core.arrays import offsets_of
 from nofluke.core.errors import InputError, check_choice
 from nofluke.core.judgements import Judgements
 from nofluke.core.notices import Notice, counted, listed
@@ -35,7 +37,7 @@ _RELIABILITY = {
 
 def as_stored(value: Any, subject: Subject | None = None) -> Any:
     """An answer as JSON holds it. A preference is the winner's name, or tie."""
-    if isinstance(value, frozenset | tuple):
+    if isinstance(value, (frozenset, tuple)):
         parts = sorted(value) if isinstance(value, frozenset) else value
         return [list(part) if isinstance(part, tuple) else part for part in parts]
     if subject and len(subject.systems) == 2 and value != "tie":
@@ -107,10 +109,10 @@ def _rows(
 ) -> tuple[list[Labelled], list[Queued]]:
     labels, queue = [], []
     columns = (judgements.items, merged.values, merged.confidence.tolist(), merged.tied.tolist())
-    for name, value, confidence, tie, answers in zip(
-        *columns, answers_by_item(judgements), strict=True
-    ):
-        subject, n = subjects.get(name), len(answers)
+    order = np.argsort(judgements.item, kind="stable")
+    ranges = pairwise(offsets_of(np.bincount(judgements.item)).tolist())
+    for name, value, confidence, tie, (start, end) in zip(*columns, ranges, strict=True):
+        subject, n = subjects.get(name), end - start
         item, systems = subject or (name, ())
         if item in hidden:
             continue
@@ -134,7 +136,7 @@ def _rows(
                     reason="one-judgement" if n == 1 else "tie" if tie else "low-confidence",
                     action="label" if n < _ENOUGH_JUDGEMENTS else "adjudicate",
                     confidence=confidence,
-                    votes=_votes(answers, subject),
+                    votes=_votes([judgements.values[row] for row in order[start:end]], subject),
                     text=text_of(judgements, name),
                     systems=systems,
                 )

@@ -8,7 +8,7 @@ from nofluke.agreement.distances import Distances
 from nofluke.agreement.estimates import Estimate, change
 from nofluke.agreement.measure import OfLabels, OfStructures, measures_of
 from nofluke.agreement.result import Agreement, Change, Coefficient
-from nofluke.agreement.subjects import by_subject, without_tests
+from nofluke.agreement.subjects import for_agreement, without_tests
 from nofluke.core.errors import InputError
 from nofluke.core.judgements import Judgements
 from nofluke.core.notices import Notice, counted, listed, quoted
@@ -126,7 +126,7 @@ def plain(judgements: Judgements) -> Judgements:
     work = without_tests(judgements)
     if not len(work):
         raise InputError(f"{judgements.source} has only test questions so far", "Collect more.")
-    return by_subject(work)[0]
+    return for_agreement(work)
 
 
 def agreement(

@@ -1,114 +1,31 @@
 """How well metrics follow human scores, over outputs and over systems."""
 
 import math
-from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
 
-from nofluke.agreement import strengths
 from nofluke.agreement.agree import few_units
-from nofluke.agreement.coded import pairs_within, sums_by
+from nofluke.agreement.concordance import LEAST_SYSTEMS, replicates
 from nofluke.agreement.correlation import Contrast, Correlated, Correlation
 from nofluke.agreement.scored import Scored
-from nofluke.core.arrays import Floats, Ints, divide
+from nofluke.core.arrays import Floats
 from nofluke.core.errors import InputError
 from nofluke.core.notices import Notice, counted
-from nofluke.core.progress import report_progress
 from nofluke.core.result import defined
 from nofluke.core.version import VERSION
-from nofluke.metrics.ordering import Ties
 from nofluke.stats.bootstrap import percentile_interval
 from nofluke.stats.corrections import holm
-from nofluke.stats.counts import scipy_stats
 from nofluke.stats.sample import effective_units
 from nofluke.stats.spread import Spread, t_interval
 
 MEASURES = ("pearson", "spearman", "kendall", "pairwise_accuracy")
-_LEAST_SYSTEMS, _FEW_SYSTEMS = 3, 10
+_FEW_SYSTEMS = 10
 
 
-def _pearson(x: Floats, y: Floats, weights: Floats) -> float:
-    x, y = (v - weights @ v / weights.sum() for v in (x, y))
-    scale = math.sqrt((weights @ x**2) * (weights @ y**2))
-    return min(1.0, max(-1.0, float(divide(weights @ (x * y), scale))))
-
-
-def _correlations(human: Floats, metric: Floats, counts: Ints, ties: list[Ties]) -> list[float]:
-    x, y, weights = np.repeat(human, counts), np.repeat(metric, counts), counts.astype(float)
-    if len(x) < _LEAST_SYSTEMS or not (np.ptp(x) > 0 and np.ptp(y) > 0):
-        return [math.nan] * 3
-    first, second = (side.midranks(weights[None])[0] for side in ties)
-    tau = scipy_stats().kendalltau(x, y, method="asymptotic").statistic
-    return [_pearson(human, metric, weights), _pearson(first, second, weights), float(tau)]
-
-
-def _accuracy(human: Floats, metric: Floats, weights: Floats) -> float:
-    """Of the margins that people did not tie, the share to which the metric gives their sign."""
-    return float(divide(weights @ (human * metric > 0), weights @ (human != 0)))
-
-
-def _margins(values: Floats, a: Ints, b: Ints) -> Floats:
-    gaps = values[a] - values[b]
-    return np.where(abs(gaps) > 1e-12 * np.nanmax(abs(values)), gaps, 0.0)
-
-
-def _by_item(scored: Scored, metric: Floats) -> Callable[[Ints], list[float]]:
-    """The measures, given how often each row was drawn."""
-    human, ties = scored.human, [Ties(scored.human), Ties(metric)]
-    a: Ints
-    if scored.are_pairs:
-        a, margins = np.arange(len(human)), [human - 0.5, metric - 0.5]
-    else:
-        a, b = pairs_within(scored.item)
-        a, b = a[a < b], b[a < b]
-        margins = [_margins(side, a, b) for side in (human, metric)]
-    return lambda counts: [
-        *_correlations(human, metric, counts, ties),
-        _accuracy(margins[0], margins[1], counts[a].astype(float)),
-    ]
-
-
-def _system_scores(scored: Scored, values: Floats, weights: Floats) -> Floats:
-    """Means or, for pairs, Bradley-Terry strengths."""
-    first, size = scored.system[:, 0], len(scored.systems)
-    if not scored.are_pairs:
-        return divide(sums_by(first, weights * values, size), sums_by(first, weights, size))
-    games = strengths.Games(scored.systems, first, scored.system[:, 1], values, weights)
-    is_finite = len(games.groups("strong")) == 1
-    return strengths.fit(games if is_finite else games.with_prior()).values
-
-
-def _by_system(scored: Scored, counts: Ints, drawn: Ints) -> list[list[float]]:
-    judged = scored.human_counts if scored.are_pairs else 1.0
-    human = _system_scores(scored, scored.human, counts * judged)
-    a, b = np.triu_indices(len(human), 1)
-    drawn = np.where(np.isnan(human), 0, drawn)
-    human, found = np.nan_to_num(human), []
-    for values in scored.automatic.values():
-        metric = np.nan_to_num(_system_scores(scored, values, counts * 1.0))
-        # Sums in another order must not break a tie.
-        x, y = (np.round(divide(v, abs(v).max(), 0.0), 11) for v in (human, metric))
-        accuracy = _accuracy(x[a] - x[b], y[a] - y[b], 1.0 * drawn[a] * drawn[b])
-        found.append([*_correlations(x, y, drawn, [Ties(x), Ties(y)]), accuracy])
-    return found
-
-
-def _replicates(scored: Scored, draws: int, seed: int) -> Floats:
-    """(1 + draws) x levels x metrics x measures; the first is the data as they are."""
-    rng, units, size = np.random.default_rng(seed), int(scored.unit.max()) + 1, len(scored.systems)
-    by_item = [_by_item(scored, metric) for metric in scored.automatic.values()]
-    found = []
-    for draw in range(draws + 1):
-        report_progress("resampling", draw, draws)
-        counts, drawn = (
-            np.bincount(rng.integers(n, size=n) if draw else np.arange(n), minlength=n)
-            for n in (units, size)
-        )
-        found.append([[measure(counts[scored.unit]) for measure in by_item]])
-        if size >= _LEAST_SYSTEMS:
-            found[-1].append(_by_system(scored, counts[scored.unit], drawn))
-    return np.array(found)
+def _error(draws: Floats, df: float) -> float:
+    """A correlation's bootstrap spread is too small, so it gets Fisher's n - 3 in place of n."""
+    return float(draws.std(ddof=1)) * math.sqrt((df + 1) / max(df - 2, 1))
 
 
 def _interval(values: Floats, measure: str, df: float | None, alpha: float) -> tuple[float, float]:
@@ -121,7 +38,7 @@ def _interval(values: Floats, measure: str, df: float | None, alpha: float) -> t
         return min(low, value), max(high, value)
     shift, scale = (0.5, 0.5) if measure == "pairwise_accuracy" else (0.0, 1.0)
     r = (value - shift) / scale
-    error = float(draws.std(ddof=1)) / scale / (1 - r * r)
+    error = _error(draws, df) / scale / (1 - r * r)
     low, high = np.tanh(t_interval(math.atanh(r), Spread(error, df), alpha)) * scale + shift
     return low, high
 
@@ -145,7 +62,7 @@ def _contrasts(
                     * (min((draws <= 1e-12).sum(), (draws >= -1e-12).sum()) + 1)
                     / (len(draws) + 1)
                 )
-            elif (spread := Spread(float(draws.std(ddof=1)), df)).error > 1e-12:
+            elif (spread := Spread(_error(draws, df), df)).error > 1e-12:
                 (low, high), p = t_interval(delta, spread, alpha), spread.p(delta)
         rows.append((a, b, delta, low, high, min(p, 1.0)))
     adjusted = holm(np.nan_to_num([row[-1] for row in rows], nan=1.0))
@@ -174,7 +91,7 @@ def correlation(scored: Scored, measure: str, alpha: float, draws: int, seed: in
             f"a correlation needs three {scored.unit_name}s or more with both kinds of score"
         )
     values, names, size = (
-        _replicates(scored, draws, seed),
+        replicates(scored, draws, seed),
         list(scored.automatic),
         len(scored.systems),
     )
@@ -195,7 +112,7 @@ def correlation(scored: Scored, measure: str, alpha: float, draws: int, seed: in
         raise InputError("pairwise accuracy needs two systems or more", "Add a system column.")
     notices = [*scored.notices, *few_units(units, scored.unit_name)]
     if 1 < size < _FEW_SYSTEMS:
-        what = "are too few for" if size < _LEAST_SYSTEMS else "say little about"
+        what = "are too few for" if size < LEAST_SYSTEMS else "say little about"
         message = f"{counted(size, 'system')} {what} agreement at the system level."
         notices.append(Notice("few-systems", message))
     if any(row.low is None for row in rows):

@@ -1,6 +1,5 @@
 """`Ranking` from judgements, with its checks of raters and sides."""
 
-
 import numpy as np
 
 from nofluke.agreement.agree import few_units
@@ -16,7 +15,7 @@ from nofluke.agreement.merits import (
 from nofluke.agreement.ranking import Gap, PositionBias, Ranking
 from nofluke.agreement.result import Coefficient
 from nofluke.agreement.standings import Rules, standings_and_gaps
-from nofluke.agreement.subjects import by_subject, without_tests
+from nofluke.agreement.subjects import for_agreement, without_tests
 from nofluke.core.errors import InputError
 from nofluke.core.judgements import Judgements
 from nofluke.core.notices import Notice, counted, listed
@@ -76,7 +75,7 @@ def _bias(judgements: Judgements, rules: Rules) -> tuple[PositionBias | None, li
 
 
 def _agreement(judgements: Judgements, alpha: float) -> Coefficient | None:
-    flat = by_subject(judgements)[0]
+    flat = for_agreement(judgements)
     if len(flat) == len(flat.items):
         return None
     level = "interval" if flat.kind == "ratings" else None

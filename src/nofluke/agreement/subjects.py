@@ -44,6 +44,31 @@ def _side(preference: Preference, order: tuple[str, ...]) -> str:
     return "left" if getattr(preference, preference.winner) == order[0] else "right"
 
 
+def _winners(judgements: Judgements) -> list[str]:
+    """Labels that do not depend on the side shown, nor on how systems' names sort."""
+    rows = list(zip(judgements.item.tolist(), judgements.values, strict=True))
+    if len({system for _, value in rows for system in value[:2]}) == 2:
+        return [getattr(value, value.winner, "tie") for _, value in rows]
+    lead: Counter[object] = Counter()
+    games: Counter[object] = Counter()
+    for item, (left, right, winner) in rows:
+        margin = (winner == "left") - (winner == "right")
+        for system, own in ((left, margin), (right, -margin)):
+            for key in (system, (system, item)):
+                lead[key] += own
+                games[key] += 1
+
+    def strength(system: str, item: int) -> float:
+        # From other items only: an item's own votes would make its winner the stronger one.
+        return (lead[system] - lead[system, item]) / (games[system] - games[system, item] + 2)
+
+    orders = [sorted((-strength(system, item), system) for system in v[:2]) for item, v in rows]
+    is_known = any(first[0] != second[0] for first, second in orders)
+    labels = ("stronger system", "weaker system") if is_known else ("first name", "second name")
+    names = {"left": labels[0], "right": labels[1], "tie": "tie"}
+    return [names[_side(v, (order[0][1],))] for (_, v), order in zip(rows, orders, strict=True)]
+
+
 def _entries(judgements: Judgements) -> list[tuple[int, Subject, object]]:
     """Each judgement's row, what it is about, and its value as a label or a number."""
     items = [judgements.items[item] for item in judgements.item.tolist()]
@@ -93,7 +118,11 @@ def by_subject(judgements: Judgements) -> tuple[Judgements, dict[str, Subject]]:
     shared = judgements.documents or len(set(documents.values())) < len(documents)
     is_rating = judgements.systems is not None
     flat = Judgements.of(
-        judgements.kind if is_rating else "ratings" if judgements.kind == "best_worst" else "labels",
+        judgements.kind
+        if is_rating
+        else "ratings"
+        if judgements.kind == "best_worst"
+        else "labels",
         (
             Judgement(subject.name, name, value)
             for (_, subject, value), name in zip(entries, who, strict=True)
@@ -109,3 +138,11 @@ def by_subject(judgements: Judgements) -> tuple[Judgements, dict[str, Subject]]:
     rows = [row for row, _, _ in entries]
     seconds = None if judgements.seconds is None else judgements.seconds[rows]
     return replace(flat, seconds=seconds), subjects
+
+
+def for_agreement(judgements: Judgements) -> Judgements:
+    """As `by_subject`, but where raters saw a pair in either order, a label names the winner."""
+    flat = by_subject(judgements)[0]
+    if judgements.kind != "preferences" or _keeps_sides(judgements):
+        return flat
+    return replace(flat, values=_winners(judgements))

@@ -138,6 +138,8 @@ def _is_right(judgements: Judgements, value: Any, known: Any) -> bool:
 
 def _tested(judgements: Judgements, gold: Mapping[str, Any]) -> Floats:
     """For each judgement, whether it matches the known answer; NaN where none is known."""
+    if not gold:
+        return np.full(len(judgements), np.nan)
     known = [gold.get(item) for item in judgements.items]
     pairs = zip(judgements.item.tolist(), judgements.values, strict=True)
     return np.array(

@@ -20,7 +20,7 @@ from nofluke.formats.project import StrPath
 
 def read_results(path: StrPath, task: str, offsets: str | None) -> Judgements:
     kind = {"tags": "spans", "spans": "spans", "ratings": "ratings", "multilabel": None}
-    layout = Layout(kind.get(task, "labels"), id_column=KEY, duplicates="last", offsets=offsets)
+    layout = Layout(kind.get(task, "labels"), id_column=KEY, judged_twice="last", offsets=offsets)
     results = read_judgements({"results": path}, layout)
     if not results.identified:
         raise InputError(f"{path} does not say who gave each answer", "Give the file unedited.")

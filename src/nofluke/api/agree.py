@@ -142,7 +142,7 @@ def agree(
         judgements: A long or wide table, a tool's export or a project, as a path or a data frame;
             a list of paths; or a dict from annotator to that annotator's answers.
         level: `nominal`, `ordinal`, `interval` or `ratio`; for sets, `masi` or `jaccard`.
-        scale: Every label on offer, in order.
+        scale: The scale, as in `1-5`, or every label on offer, in order.
         distances: Your own distance for every two labels, as `{(a, b): distance}` or a table.
         cluster: Each item's document, as a column name, a path or a dict by item.
         before: An earlier round, to test whether agreement has changed.
@@ -151,7 +151,7 @@ def agree(
         alpha: Intervals cover 1 - alpha.
         seed: For the ceiling's random draws.
         **reading: `task`, `format`, `id_column`, `annotator_column`, `label_column`,
-            `system_column`, `missing_label`, `duplicates` and `offsets`, as in the command.
+            `system_column`, `missing_label`, `judged_twice` and `offsets`, as in the command.
 
     Raises:
         InputError: The input or an option is bad. The message says where, why, and the fix.

@@ -23,7 +23,7 @@ def correlate(
     *,
     human_column: str | None = None,
     score_column: Names = None,
-    lower_is_better: Names = None,
+    penalty: Names = None,
     measure: str = "pearson",
     cluster: Any = None,
     resamples: int | None = None,
@@ -39,7 +39,7 @@ def correlate(
         metrics: The metrics' scores: paths, or a dict from name to scores.
         human_column: The column of human scores, unless it is named `human`.
         score_column: The metrics' columns; by default, every other column of numbers.
-        lower_is_better: The metrics, or `human`, whose scores are penalties.
+        penalty: The metrics, or `human`, whose scores are penalties.
         measure: For the headline: `pearson`, `spearman`, `kendall` or `pairwise_accuracy`.
         cluster: Each item's document, as a column name, a path or a dict by item.
         resamples: Bootstrap draws; 1,000 by default.
@@ -58,11 +58,11 @@ def correlate(
         human, metrics, human_column, several(score_column), cluster, reading
     )
     scored = side_by_side(people, machines, all_human=True)
-    flipped = [_HUMAN if name == human_column else name for name in several(lower_is_better)]
+    flipped = [_HUMAN if name == human_column else name for name in several(penalty)]
     for name in flipped:
         check_choice("metric", name, [_HUMAN, *machines])
     if flipped and scored.are_pairs:
-        raise InputError("--lower-is-better is for scores, not preferences", "Leave it out.")
+        raise InputError("--penalty is for scores, not preferences", "Leave it out.")
     scored = replace(
         scored,
         human=-scored.human if _HUMAN in flipped else scored.human,
@@ -73,7 +73,7 @@ def correlate(
     if opposed := [row.metric for row in rows if (row.high or 0) < 0]:
         message = (
             f"{listed(opposed)} falls as human scores rise. If one side counts errors, name it "
-            "with --lower-is-better."
+            "with --penalty."
         )
         return replace(result, warnings=(*result.warnings, Notice("opposite-direction", message)))
     return result

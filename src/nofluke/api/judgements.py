@@ -2,6 +2,7 @@
 
 import numbers
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypedDict
@@ -10,7 +11,7 @@ from nofluke.api.inputs import check_one_standard_input
 from nofluke.api.naming import Paths, check_distinct, given_systems
 from nofluke.core.errors import InputError, nearest
 from nofluke.core.judgements import Judgements
-from nofluke.core.notices import counted, listed
+from nofluke.core.notices import counted, listed, quoted
 from nofluke.formats import table as names
 from nofluke.formats.cells import spell
 from nofluke.formats.detect import is_path, read_table
@@ -22,6 +23,8 @@ from nofluke.formats.values import plain_list
 
 Names = str | Sequence[str] | None
 _COLUMNS = {*ITEM, *ANNOTATOR, *names.SYSTEM, "winner", "best"}
+_RANGE = re.compile(r"\s*(-?\d{1,9})\s*(?:-|\.\.|to|:)\s*(-?\d{1,9})\s*", re.ASCII)
+_MOST_POINTS = 1_001
 
 
 class JudgementOptions(TypedDict, total=False):
@@ -34,7 +37,7 @@ class JudgementOptions(TypedDict, total=False):
     label_column: Names
     system_column: str | None
     missing_label: Names
-    duplicates: Literal["error", "first", "last"]
+    judged_twice: Literal["error", "first", "last"]
     offsets: Literal["characters", "utf16"] | None
 
 
@@ -137,6 +140,22 @@ def with_clusters(
     return judgements
 
 
+def _points(scale: str | Sequence[str]) -> tuple[str, ...]:
+    listing: Sequence[Any] = scale
+    if isinstance(scale, str):
+        ends = _RANGE.fullmatch(scale)
+        is_range = ends and int(ends[2]) - int(ends[1]) < _MOST_POINTS
+        listing = range(int(ends[1]), int(ends[2]) + 1) if ends and is_range else scale.split(",")
+    points = tuple(point.strip() for point in several(list(listing)))
+    if "" in points or len(set(points)) < max(len(points), 2):
+        raise InputError(
+            f"{quoted(scale)} is not a scale",
+            "Give the lowest and highest whole number, as in 1-5, or two or more different "
+            "labels in order, as in bad,fair,good.",
+        )
+    return points
+
+
 def load_judgements(
     given: Any,
     options: Mapping[str, Any],
@@ -145,14 +164,9 @@ def load_judgements(
     *,
     extra: bool = False,
 ) -> Judgements:
-    layout = layout_of(options)
+    layout = replace(layout_of(options), extra=extra)
     is_column = isinstance(cluster, str) and not os.path.isfile(cluster)
     layout = replace(layout, cluster_column=cluster) if is_column else layout
-    judgements = read_judgements(named_sources(given), layout, extra=extra)
+    judgements = read_judgements(named_sources(given), layout)
     judgements = with_clusters(judgements, cluster)
-    if scale is not None:
-        points = several(scale.split(",") if isinstance(scale, str) else list(scale))
-        if len(set(points)) < max(len(points), 2):
-            raise InputError("a scale needs two or more different labels", "Write: bad,fair,good")
-        judgements = replace(judgements, scale=tuple(point.strip() for point in points))
-    return judgements
+    return judgements if scale is None else replace(judgements, scale=_points(scale))

@@ -31,14 +31,14 @@ def agree(
     outputs: o.Outputs = None,
     alpha: o.Alpha = ALPHA,
     seed: o.Seed = SEED,
-    task: j.Task = None,
+    task: o.Task = None,
     format: o.Format = None,
-    id_column: j.IdColumn = None,
+    id_column: o.IdColumn = None,
     annotator_column: j.AnnotatorColumn = None,
     label_column: j.LabelColumns = None,
     system_column: j.SystemColumn = None,
     missing_label: j.MissingLabels = None,
-    duplicates: j.Duplicates = "error",
+    judged_twice: j.JudgedTwice = "error",
     offsets: j.Offsets = None,
 ) -> None:
     """Measure agreement between annotators, and show where it is lost.

@@ -30,7 +30,7 @@ def correlate(
     files: j.HumanFirst,
     human_column: j.HumanColumn = None,
     score_column: ScoreColumns = None,
-    lower_is_better: Penalties = None,
+    penalty: Penalties = None,
     measure: Measure = "pearson",
     cluster: o.Cluster = None,
     as_json: o.Json = False,
@@ -39,17 +39,17 @@ def correlate(
     alpha: o.Alpha = ALPHA,
     seed: o.Seed = SEED,
     format: o.Format = None,
-    id_column: j.IdColumn = None,
+    id_column: o.IdColumn = None,
     annotator_column: j.AnnotatorColumn = None,
     system_column: j.SystemColumn = None,
     missing_label: j.MissingLabels = None,
-    duplicates: j.Duplicates = "error",
+    judged_twice: j.JudgedTwice = "error",
 ) -> None:
     """Say how well metrics agree with people, and whether one does better.
 
     \b
     Examples:
-      nofluke correlate scores.csv --lower-is-better ter
+      nofluke correlate scores.csv --penalty ter
       nofluke correlate ratings.csv comet.csv chrf.csv --measure kendall
     """
     j.run_on_scores(nofluke.correlate, locals())

@@ -22,11 +22,11 @@ def judge(
     outputs: o.Outputs = None,
     alpha: o.Alpha = ALPHA,
     format: o.Format = None,
-    id_column: j.IdColumn = None,
+    id_column: o.IdColumn = None,
     annotator_column: j.AnnotatorColumn = None,
     system_column: j.SystemColumn = None,
     missing_label: j.MissingLabels = None,
-    duplicates: j.Duplicates = "error",
+    judged_twice: j.JudgedTwice = "error",
 ) -> None:
     """Correct a model judge's scores with human labels on a random sample.
 

@@ -16,16 +16,6 @@ Files = Annotated[
         show_default=False,
     ),
 ]
-Task = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME",
-        help="labels, multilabel, ratings, tags or spans, if detection is wrong.",
-    ),
-]
-IdColumn = Annotated[
-    str | None, typer.Option(metavar="COLUMN", help="The items' ids; `none` goes by position.")
-]
 AnnotatorColumn = Annotated[
     str | None, typer.Option(metavar="COLUMN", help="Who gave each row's judgement.")
 ]
@@ -44,7 +34,7 @@ MissingLabels = Annotated[
     list[str] | None,
     typer.Option("--missing-label", metavar="TEXT", help="A label that marks a gap; repeatable."),
 ]
-Duplicates = Annotated[
+JudgedTwice = Annotated[
     str,
     typer.Option(
         metavar="error|first|last", help="Where someone judged an item twice, differently."
@@ -61,7 +51,10 @@ Level = Annotated[
         help="nominal (the default), ordinal, interval or ratio; for sets, masi or jaccard.",
     ),
 ]
-Scale = Annotated[str | None, typer.Option(metavar="A,B,C", help="Every label on offer, in order.")]
+Scale = Annotated[
+    str | None,
+    typer.Option(metavar="LOW-HIGH|A,B,C", help="The scale, as in 1-5, or every label in order."),
+]
 
 
 HumanFirst = Annotated[

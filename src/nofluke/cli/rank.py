@@ -29,14 +29,14 @@ def rank(
     as_json: o.Json = False,
     outputs: o.Outputs = None,
     alpha: o.Alpha = ALPHA,
-    task: j.Task = None,
+    task: o.Task = None,
     format: o.Format = None,
-    id_column: j.IdColumn = None,
+    id_column: o.IdColumn = None,
     annotator_column: j.AnnotatorColumn = None,
     label_column: j.LabelColumns = None,
     system_column: j.SystemColumn = None,
     missing_label: j.MissingLabels = None,
-    duplicates: j.Duplicates = "error",
+    judged_twice: j.JudgedTwice = "error",
 ) -> None:
     """Rank systems from ratings, pairwise preferences or best-worst choices.
 

@@ -33,7 +33,7 @@ ONE_ANNOTATOR = re.compile(
     r"(annotator|ann|worker|rater|coder|judge|label+er|human)(_?\d+|_(?!id$|name$)\w+)"
     r"|(label|rating|score|annotation|vote)(_?\d+|_[a-z])"
 )
-DUPLICATES = ("error", "first", "last")
+JUDGED_TWICE = ("error", "first", "last")
 # The names that `compare` has for the same shapes.
 _ALIASES = {"multilabel": "label_sets", "numbers": "ratings", "scores": "ratings"}
 
@@ -49,7 +49,9 @@ class Layout:
     cluster_column: str | None = None
     # Spellings that mark a gap, besides the empty cell.
     missing_labels: tuple[str, ...] = ()
-    duplicates: str = "error"
+    judged_twice: str = "error"
+    # Whether the further judgements that a project collected for disputed items count.
+    extra: bool = False
     # None lets the text decide, for the tools that have counted both ways.
     offsets: str | None = None
 
@@ -58,7 +60,7 @@ class Layout:
             check_choice("task", self.task, [*get_args(Kind), *_ALIASES])
         if self.offsets is not None:
             check_choice("unit of offsets", self.offsets, OFFSET_UNITS)
-        check_choice("way to treat duplicates", self.duplicates, DUPLICATES)
+        check_choice("rule for items judged twice", self.judged_twice, JUDGED_TWICE)
 
     @property
     def kind(self) -> str | None:

@@ -1,5 +1,6 @@
 """Reading judgements from whatever holds them."""
 
+import lzma
 import os
 import tempfile
 import zipfile
@@ -11,15 +12,30 @@ from typing import Any
 from nofluke.core.errors import InputError
 from nofluke.core.judgements import Judgements
 from nofluke.formats.detect import is_path, read_table
-from nofluke.formats.judgements import brat, doccano, label_studio, mturk, prodigy, treebanks
+from nofluke.formats.judgements import (
+    brat,
+    doccano,
+    label_studio,
+    mturk,
+    own_export,
+    prodigy,
+    treebanks,
+)
 from nofluke.formats.judgements.answers import Answers, joined
 from nofluke.formats.judgements.layout import ANNOTATOR, Layout
 from nofluke.formats.judgements.tables import answers_in
 from nofluke.formats.judgements.values import judgements_of
 from nofluke.formats.project import is_project, read_project
 from nofluke.formats.table import Table, numbered
+from nofluke.formats.unpack import DAMAGED_ARCHIVE, check_archive
 
-_TOOLS = {"label-studio": label_studio, "mturk": mturk, "prodigy": prodigy, "doccano": doccano}
+_TOOLS = {
+    "label-studio": label_studio,
+    "mturk": mturk,
+    "prodigy": prodigy,
+    "doccano": doccano,
+    "nofluke": own_export,
+}
 
 
 def _from_tool(table: Table, layout: Layout) -> Table:
@@ -47,19 +63,27 @@ def _rows_as_columns(table: Table) -> Table:
     return replace(table, columns=numbered(map(list, zip(*rows, strict=True))))
 
 
+def _members(path: Path) -> Iterator[tuple[str, bytes]]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            check_archive(str(path), archive)
+            for member in sorted(archive.namelist()):
+                if not member.endswith("/") and Path(member).name[:1] not in ("", "."):
+                    yield member, archive.read(member)
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, lzma.LZMAError, *DAMAGED_ARCHIVE) as error:
+        raise InputError(f"cannot unpack {path}: {error}", "Download it again.") from None
+
+
 def _zipped(path: Path, layout: Layout) -> Iterator[tuple[str, Table]]:
     """doccano downloads a zip with a file for each user."""
-    try:
-        with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory() as scratch:
-            for member in sorted(archive.namelist()):
-                name = Path(member)
-                if not (member.endswith("/") or name.name.startswith(".")):
-                    copy = Path(scratch, name.name)
-                    copy.write_bytes(archive.read(member))
-                    table = replace(read_table(copy, name.stem), source=f"{path}/{member}")
-                    yield name.stem, _from_tool(table, layout)
-    except (zipfile.BadZipFile, RuntimeError) as error:
-        raise InputError(f"cannot unpack {path}: {error}", "Download it again.") from None
+    with tempfile.TemporaryDirectory() as scratch:
+        for member, content in _members(path):
+            copy = Path(scratch, Path(member).name)
+            copy.write_bytes(content)
+            table = replace(read_table(copy, copy.stem), source=f"{path}/{member}")
+            yield copy.stem, _from_tool(table, layout)
 
 
 def _tables(name: str, value: Any, layout: Layout, alone: bool) -> Iterator[tuple[str, Table]]:
@@ -117,13 +141,9 @@ def read_answers(sources: Mapping[str, Any], layout: Layout, *, one: bool = Fals
     return joined(parts)
 
 
-def read_judgements(
-    sources: Mapping[str, Any], layout: Layout | None = None, *, extra: bool = False
-) -> Judgements:
-    """Read paths or Python values. A source that does not say who judged goes by its key.
-
-    `extra` includes the further judgements that a project collected for disputed items.
-    """
+def read_judgements(sources: Mapping[str, Any], layout: Layout | None = None) -> Judgements:
+    """Read paths or Python values. A source that does not say who judged goes by its key."""
+    layout = layout or Layout()
     for value in sources.values():
         if isinstance(value, Judgements) or is_project(value):
             if len(sources) > 1:
@@ -131,6 +151,7 @@ def read_judgements(
                     "a project cannot be read together with other files",
                     "Give it alone, or export it with `nofluke annotate export`.",
                 )
-            return value if isinstance(value, Judgements) else read_project(value, extra=extra)
-    layout = layout or Layout()
+            if isinstance(value, Judgements):
+                return value
+            return read_project(value, extra=layout.extra)
     return judgements_of(read_answers(sources, layout), layout)

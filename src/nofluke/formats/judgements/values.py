@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import repeat
+from operator import is_not
 from typing import Any, cast
 
 import numpy as np
@@ -39,9 +41,17 @@ def _cleaned(cells: list[Any], missing: tuple[str, ...]) -> list[Any]:
     return list(map(clean, cells))
 
 
+def _texts(cells: list[Any]) -> Counter[str]:
+    """How often each string occurs. Sorting out the few distinct cells is the quick way."""
+    try:
+        return Counter({cell: n for cell, n in Counter(cells).items() if isinstance(cell, str)})
+    except TypeError:
+        return Counter(cell for cell in cells if isinstance(cell, str))
+
+
 def _whole_numbers(cells: list[Any]) -> tuple[list[Any], list[Notice]]:
     """pandas saves a column of whole numbers as `1.0` if it has a gap, and else as `1`."""
-    labels = {cell for cell in cells if isinstance(cell, str)}
+    labels = set(_texts(cells))
     twins = {label: label[:-2] for label in labels if re.fullmatch(r"-?\d+\.0", label)}
     if not (labels & set(twins.values()) and all(map(looks_numeric, labels))):
         return cells, []
@@ -129,7 +139,7 @@ def _check_lengths(values: list[Any], answers: Answers) -> None:
 def _spelling_notices(kind: str, cells: list[Any]) -> list[Notice]:
     if kind not in ("labels", "ratings"):
         return []
-    counts = Counter(cell for cell in cells if isinstance(cell, str))
+    counts = _texts(cells)
     notices = []
     if odd := [label for label in counts if label.lower() in _LIKE_A_GAP]:
         found = f"{listed(odd)} ({counted(sum(counts[label] for label in odd), 'judgement')})"
@@ -179,7 +189,7 @@ def _first_of_each(
             raise InputError(
                 f"{answers.place(row)}: duplicate judgement: {quoted(who)} already judged item "
                 f"{quoted(answers.items[row])} otherwise, at {answers.place(original)}",
-                "Keep one, or pass --duplicates first or --duplicates last.",
+                "Keep one, or pass --judged-twice first or --judged-twice last.",
                 "If these are different items, name their ids with --id-column.",
             )
     kept = kept.copy()
@@ -197,14 +207,14 @@ def judgements_of(answers: Answers, layout: Layout) -> Judgements:
     values = _values(kind, cells, answers, layout)
     if kind in ("tags", "dependencies"):
         _check_lengths(values, answers)
-    kept: Bools = np.fromiter((value is not None for value in values), bool, len(values))
+    kept: Bools = np.fromiter(map(is_not, values, repeat(None)), bool, len(values))
     if not kept.any():
         raise InputError(f"{answers.source} has no judgements", "Every label is empty.")
     item, items = encode(answers.items)
     thing = _things(answers, kind, values, item)
     annotator, annotators = encode(answers.annotators or _slots(thing))
     key = thing.astype(np.int64) * len(annotators) + annotator
-    kept, repeats = _first_of_each(key, kept, values, answers, layout.duplicates)
+    kept, repeats = _first_of_each(key, kept, values, answers, layout.judged_twice)
     everything = Judgements(
         cast(Kind, kind),
         items,
