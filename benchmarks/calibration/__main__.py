@@ -1,8 +1,10 @@
-"""Run every cell, and write the table into docs/calibration.md.
+"""Run every cell, and write the tables into docs/calibration.md.
 
-With arguments, `RUNS [NAME...]` prints those populations' cells instead.
+Name tables to run only those: main, analysis, folds, judgements. `RUNS [NAME...]` instead prints
+the main table's cells for those populations.
 """
 
+import importlib
 import os
 import re
 import sys
@@ -48,18 +50,23 @@ def row(cell):
     return f"| {' | '.join(cells)} |\n"
 
 
-if __name__ == "__main__":
-    runs = int(sys.argv[1]) if sys.argv[1:] else RUNS
-    names = [
-        name for name in POPULATIONS if not sys.argv[2:] or name.startswith(tuple(sys.argv[2:]))
-    ]
-    table = HEADER
+def main_table(runs=RUNS, prefixes=("",)):
+    names = [name for name in POPULATIONS if name.startswith(prefixes)]
     with ProcessPoolExecutor() as pool:
-        for line in pool.map(row, [(n, size, runs) for n in names for size in POPULATIONS[n][2]]):
-            print(line, end="", flush=True)
-            table += line
-    if not sys.argv[1:]:
-        page = re.sub(
-            r"\| Population \| Size.*\n(\|.*\n)*", lambda _: table, PAGE.read_text("utf-8")
-        )
-        PAGE.write_text(page, "utf-8")
+        cells = [(name, size, runs) for name in names for size in POPULATIONS[name][2]]
+        return HEADER + "".join(pool.map(row, cells))
+
+
+def write(name):
+    table = main_table() if name == "main" else importlib.import_module(f"calibration.{name}").table()
+    print(table, flush=True)
+    marked = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+    PAGE.write_text(marked.sub(lambda _: table.strip() + "\n", PAGE.read_text("utf-8")), "utf-8")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] and sys.argv[1].isdigit():
+        print(main_table(int(sys.argv[1]), tuple(sys.argv[2:]) or ("",)))
+    else:
+        for name in sys.argv[1:] or ("main", "analysis", "folds", "judgements"):
+            write(name)

@@ -62,6 +62,6 @@ def test_answers_that_stay_are_warned_of(write):
 def test_test_items_in_the_dev_set_are_warned_of():
     train, held = (["a b", "c d"], ["x", "y"]), (["e f", "g h"], ["x", "y"])
     result = nofluke.cross_validate(
-        lambda x, y, inputs: ["x", "x"], train, dev=held, test=held, final=True
+        lambda x, y, inputs: ["x", "x"], train, dev=held, test_set=held, final=True
     )
     assert ["dev set" in n.message for n in result.warnings if n.code == "leakage"] == [True]

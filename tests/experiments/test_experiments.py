@@ -126,13 +126,13 @@ def test_tuning_on_dev_equals_a_grid_search_and_leaves_the_test_set_unread():
     grid = {"n_neighbors": [1, 5, 15]}
     options = {"dev": (X[60:90], Y[60:90]), "tune": grid, "metrics": "accuracy"}
     unread = nofluke.cross_validate(
-        KNeighborsClassifier(), X[:60], Y[:60], test="absent.csv", **options
+        KNeighborsClassifier(), X[:60], Y[:60], test_set="absent.csv", **options
     )
     assert unread.test is None and {"test-unread", "tuned-on-dev"} <= codes(unread)
     search = GridSearchCV(KNeighborsClassifier(), grid, cv=PredefinedSplit([-1] * 60 + [0] * 30))
     best = search.fit(X[:90], Y[:90]).best_params_
     result = nofluke.cross_validate(
-        KNeighborsClassifier(), X[:60], Y[:60], test=(X[90:], Y[90:]), final=True, **options
+        KNeighborsClassifier(), X[:60], Y[:60], test_set=(X[90:], Y[90:]), final=True, **options
     )
     assert result.choices[0].settings == best
     assert result.test.scores[0].value == exactly(
@@ -186,7 +186,7 @@ def test_an_ablation_with_known_drops():
     outside = {"rival": ["a"] * 100, "paper": 0.9}
     human = ["b"] * 10 + ["a", "b"] * 45
     result = ablation(
-        test=items("test"), final=True, systems=outside, human=human, costs=costs, worth=0.01
+        test_set=items("test"), final=True, systems=outside, human=human, costs=costs, worth=0.01
     )
     assert [(c.name, c.earns_cost) for c in result.components] == [
         ("big", "yes"),
@@ -218,10 +218,10 @@ def test_components_can_be_settings_of_an_estimator():
 
 def test_the_final_run_goes_through_the_plan(write):
     test = write("test.tsv", ["text\tlabel", *map("\t".join, zip(*items("test"), strict=True))])
-    nofluke.plan(test, metric="accuracy", baselines="base", margin=0.05)
-    assert ablation(test=test).plan is None and not Path("test.ledger").exists()
+    nofluke.plan(test, metric="accuracy", against="base", margin=0.05)
+    assert ablation(test_set=test).plan is None and not Path("test.ledger").exists()
     assert "seals" in refusal(nofluke.cross_validate, overlap, test)
-    standing = ablation(test=test, final=True).plan
+    standing = ablation(test_set=test, final=True).plan
     assert standing.successes == ("full",) and standing.n_outputs == 4
     assert standing.history[0].gap == 0
 

@@ -25,7 +25,7 @@ def planned(write):
     write("data/dev.csv", ["id,text,label", *(row.replace("number", "no.") for row in ROWS)])
 
     def plan(**options):
-        terms = {"metric": "accuracy", "baselines": "old", "margin": 0.05} | options
+        terms = {"metric": "accuracy", "against": "old", "margin": 0.05} | options
         return nofluke.plan("data/test.csv", **terms)
 
     return plan
@@ -89,7 +89,7 @@ def test_a_significant_gain_below_the_margin_is_no_success(planned):
 
 def test_lower_is_better_where_the_metric_says_so(write):
     gold = [f"one two three {i}" for i in range(30)]
-    nofluke.plan(write("ref.txt", gold), metric="wer", baselines="old", margin=0.1)
+    nofluke.plan(write("ref.txt", gold), metric="wer", against="old", margin=0.1)
     systems = {
         "old": [f"one x y {i}" for i in range(30)],
         "new": [f"one two y {i}" for i in range(30)],
@@ -167,7 +167,7 @@ def test_another_tools_plan_and_ledger_are_left_alone(write):
 
 
 def test_a_dev_set_with_the_test_sets_labels_is_not_sealed(write):
-    labels, terms = sorted(GOLD), {"metric": "accuracy", "baselines": "old", "margin": 0.05}
+    labels, terms = sorted(GOLD), {"metric": "accuracy", "against": "old", "margin": 0.05}
     dev, test = write("dev.txt", labels), write("test.txt", labels)
     nofluke.plan(test, dev=dev, **terms)
     assert nofluke.score(dev, GOLD).plan is None and nofluke.score(labels, GOLD).plan is None

@@ -86,6 +86,8 @@ def test_unclear_nesting_and_bare_strings_are_refused():
     ],
 )
 def test_the_script_picks_the_tokeniser(reference, output, tokenizer):
+    if "mecab" in tokenizer:
+        pytest.importorskip("MeCab")
     result = nofluke.score([reference], [output])
     theirs = BLEU(tokenize=tokenizer).corpus_score([output], [[reference]]).score
     assert result.scores[0].value == exactly(theirs)

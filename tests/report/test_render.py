@@ -94,7 +94,7 @@ def test_an_image_keeps_text_as_text_and_repeats_exactly(chart):
 
 def test_a_plans_verdict_stands_under_the_headline(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(ROOT / "examples/tickets", tmp_path / "data"))
-    cli("plan", "gold.csv", "-m", "accuracy", "--baseline", "words", "--margin", "0.01")
+    cli("plan", "gold.csv", "-m", "accuracy", "--against", "words", "--margin", "0.01")
     done = cli("compare", "gold.csv", "words.csv", "chars.csv", "--final", "-o", "r.html")
     assert done.out.split("\n\n")[1].startswith("The plan is met")
     page = (tmp_path / "data/r.html").read_text("utf-8")

@@ -101,7 +101,7 @@ def ablate(
     train: Any,
     gold: Any = None,
     *,
-    test: Any = None,
+    test_set: Any = None,
     add_one: bool = True,
     systems: Mapping[str, Any] | None = None,
     human: Any = None,
@@ -116,7 +116,7 @@ def ablate(
         components: Their names; or, by name, the settings that switch each one off.
         train: A file or data frame with inputs and answers; or just the inputs, with `gold`.
         gold: The answers, where `train` has only the inputs.
-        test: The test set. It is not read unless `final` is true.
+        test_set: The test set. It is not read unless `final` is true.
         add_one: Also train the base model with each component alone.
         systems: Outside systems by name: a published figure, outputs for the test set, or
             `{"dev": outputs, "test": outputs}`.
@@ -127,7 +127,7 @@ def ablate(
     """
     check_known(options, TrainOptions)
     names = _check(components, costs := costs or {}, worth)
-    experiment = Experiment(train, gold, test, options)
+    experiment = Experiment(train, gold, test_set, options)
     variants = _variants(model_of(model, experiment.runner), components, add_one)
     check_distinct([*(variant.name for variant in variants), *(systems := systems or {})])
     published = {name: float(v) for name, v in systems.items() if isinstance(v, int | float)}

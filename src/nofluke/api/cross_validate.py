@@ -79,7 +79,7 @@ def cross_validate(
     train: Any,
     gold: Any = None,
     *,
-    test: Any = None,
+    test_set: Any = None,
     variants: Mapping[str, Any] | None = None,
     tune: Mapping[str, Any] | None = None,
     inner_folds: int = 3,
@@ -94,7 +94,7 @@ def cross_validate(
             or a command as a list of arguments.
         train: A file or data frame with inputs and answers; or just the inputs, with `gold`.
         gold: The answers, where `train` has only the inputs.
-        test: The test set, as a file, a frame or a pair. It is not read unless `final` is true.
+        test_set: The test set, as a file, a frame or a pair. It is not read unless `final` is true.
         variants: Lists of values by setting. Each combination is a system to compare.
         tune: Lists of values by setting. The best combination is chosen inside each training
             fold, or on the dev set. This and `variants` may hold one such dict for each model.
@@ -105,7 +105,7 @@ def cross_validate(
     """
     check_known(options, TrainOptions)
     check_whole("inner_folds", inner_folds, 2, 1_000)
-    experiment = Experiment(train, gold, test, options)
+    experiment = Experiment(train, gold, test_set, options)
     candidates = _candidates(models_of(models, experiment.runner), variants, tune)
     names = [variant.name for variant in candidates]
     pairs = list(combinations(names, 2))

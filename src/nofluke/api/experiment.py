@@ -92,7 +92,7 @@ class Experiment(Session):
             self.seeds = seeds_of(seeds, self.method.seed)
         self.k, repeats = _shape_of_folds(options)
         if final and test is None:
-            raise InputError("a final run needs the test set", "Give it as test.")
+            raise InputError("a final run needs the test set", "Give it as test_set.")
         data = {"train": train if gold is None else (train, gold), "dev": options.get("dev")}
         data["test"] = test if final else None
         sets = {name: self.read(value, name) for name, value in data.items() if value is not None}
@@ -135,7 +135,7 @@ class Experiment(Session):
         if seal := seal_of(examples.as_planned, None, True):
             raise InputError(
                 f"{examples.corpus.name} is the test set that {seal.path} seals",
-                f"It cannot be the {name} data. Give it as test, for the final run.",
+                f"It cannot be the {name} data. Give it as test_set, for the final run.",
             )
 
     def held_round(self, held: Examples, label: str) -> Round:

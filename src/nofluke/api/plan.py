@@ -81,7 +81,7 @@ def plan(
     test: Any,
     *,
     metric: str | None = None,
-    baselines: str | Sequence[str] | None = None,
+    against: str | Sequence[str] | None = None,
     margin: float | None = None,
     criterion: str = "better",
     alpha: float = ALPHA,
@@ -98,7 +98,7 @@ def plan(
     Args:
         test: The test set's gold, in any form that `compare` takes; or a plan's path, to show it.
         metric: The primary metric's name.
-        baselines: The names of the systems or built-in baselines to beat.
+        against: The names of the systems or built-in baselines to beat.
         margin: The smallest difference that matters, in the JSON's units.
         criterion: `better` (significantly, by at least the margin), `beyond-margin` (the whole
             interval is above the margin) or `non-inferior` (it is above minus the margin).
@@ -111,7 +111,7 @@ def plan(
         format: The files' format, if detection is wrong.
         gold_column: The gold answers.
     """
-    names = (baselines,) if isinstance(baselines, str) else tuple(baselines or ())
+    names = (against,) if isinstance(against, str) else tuple(against or ())
     if is_path(test) and os.fspath(test).endswith(ENDING):
         if metric or names or margin is not None or ladder is not None:
             raise InputError(f"{test} is a plan", "To plan again, name the test set.")
@@ -119,7 +119,7 @@ def plan(
     if not (isinstance(metric, str) and names and margin is not None):
         raise InputError(
             "a plan needs a metric's name, a baseline and a margin",
-            "For example: -m accuracy --baseline majority --margin 0.01",
+            "For example: -m accuracy --against majority --margin 0.01",
         )
     check_alpha(alpha)
     check_choice("criterion", criterion, CRITERIA)

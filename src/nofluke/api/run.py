@@ -19,9 +19,19 @@ _VERSION = 1
 _EXPERIMENTS: dict[str, Callable[..., Any]] = {
     function.__name__: function for function in (cross_validate, ablate, learning_curve, downstream)
 }
-_PATHS = ("train", "dev", "test", "gold", "downstream_gold", "systems", "human", "plan", "cache")
+_PATHS = (
+    "train",
+    "dev",
+    "test_set",
+    "gold",
+    "downstream_gold",
+    "systems",
+    "human",
+    "plan",
+    "cache",
+)
 _TYPES: dict[tuple[type, ...], tuple[str, ...]] = {
-    (str, list): ("train", "dev", "test", "gold", "downstream_gold", "metrics", "depends"),
+    (str, list): ("train", "dev", "test_set", "gold", "downstream_gold", "metrics", "depends"),
     (list, str): ("model", "stage", "downstream_metrics", "text_column"),
     (dict, str, list): ("models",),
     (list, dict): ("components", "systems"),
@@ -59,7 +69,7 @@ def _arguments(
             raise InputError(
                 f"{key} = {value!r} is of the wrong type", f"It takes a {kinds[0].__name__}."
             )
-        if key in ("train", "dev", "test") and isinstance(value, list) and len(value) != 2:
+        if key in ("train", "dev", "test_set") and isinstance(value, list) and len(value) != 2:
             raise InputError(f"{key} must be a file, or a file of inputs and a file of answers")
         beside = key in ("group", "stratify") and os.path.isfile(os.path.join(folder, str(value)))
         if key in _PATHS or beside:
@@ -73,7 +83,7 @@ def run(
     final: bool = False,
     train: Any = None,
     dev: Any = None,
-    test: Any = None,
+    test_set: Any = None,
     plan: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -86,7 +96,7 @@ def run(
     """
     source = Source.open(path)
     folder = os.path.dirname(source.name)
-    given = {"train": train, "dev": dev, "test": test, "plan": plan, "jobs": jobs}
+    given = {"train": train, "dev": dev, "test_set": test_set, "plan": plan, "jobs": jobs}
     given |= {"scheduler": scheduler, "cache": cache}
     given = {key: value for key, value in given.items() if value is not None}
     try:
@@ -101,14 +111,14 @@ def run(
         function = _EXPERIMENTS[kind]
         arguments = _arguments(described, function, folder)
         parameters = inspect.signature(function).parameters
-        for name in given.keys() & {"train", "dev", "test"}:
+        for name in given.keys() & {"train", "dev", "test_set"}:
             if ("train" if name == "dev" else name) not in parameters:
-                raise InputError(f"{kind} takes no --{name}")
+                raise InputError(f"{kind} takes no --{name.replace('_', '-')}")
         # What belongs to replaced data, or to a replaced way of running, no longer applies.
         stale = {
             "train": ["gold"],
             "dev": ["folds", "repeats"],
-            "test": ["human", "systems", "plan"],
+            "test_set": ["human", "systems", "plan"],
         }
         stale |= {"jobs": ["scheduler"], "scheduler": ["jobs"]}
         dropped = [key for name in given for key in stale.get(name, ())]

@@ -16,9 +16,9 @@ def plan(
     metric: Annotated[
         str | None, typer.Option("-m", "--metric", metavar="NAME", help="The primary metric.")
     ] = None,
-    baselines: Annotated[
+    against: Annotated[
         list[str] | None,
-        typer.Option("--baseline", metavar="NAME", help="A system to beat; repeatable."),
+        typer.Option(metavar="SYSTEM", help="A baseline or system to beat; repeatable."),
     ] = None,
     margin: Annotated[
         float | None,
@@ -46,7 +46,7 @@ def plan(
 
     \b
     Examples:
-      nofluke plan test.csv -m macro_f1 --baseline old --margin 0.01
+      nofluke plan test.csv -m macro_f1 --against old --margin 0.01
       nofluke compare test.csv old.csv new.csv --final
       nofluke plan test.plan.json
     """

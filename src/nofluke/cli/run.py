@@ -28,7 +28,7 @@ def run(
     ] = None,
     train: Data = None,
     dev: Data = None,
-    test: Data = None,
+    test_set: Data = None,
     plan: Data = None,
     as_json: o.Json = False,
     outputs: o.Outputs = None,
@@ -43,12 +43,12 @@ def run(
       components = ["word", "suffix", "context"]
       train = "train.conll"
       dev = "dev.conll"
-      test = "test.conll"
+      test_set = "test.conll"
 
     The other experiments are cross_validate, learning_curve and downstream. A run that was
     stopped resumes. If a cell fails, the rest is shown and the exit status is 2.
     """
     options = {k: v for k, v in locals().items() if k not in ("as_json", "outputs")}
-    inputs = [path, train, dev, test, plan]
+    inputs = [path, train, dev, test_set, plan]
     if running.run(lambda: nofluke.run(**options), as_json, outputs, inputs).failures:
         raise typer.Exit(CELLS_FAILED)

@@ -42,10 +42,7 @@ def perform(key: str, task: Callable[[], Any] | bytes) -> Done:
 
 def _packed(task: Callable[[], Any], modules: Collection[ModuleType]) -> bytes:
     """With the user's own code inside, since a worker may lack it or hold an older copy."""
-    try:
-        import cloudpickle
-    except ImportError:
-        from joblib.externals import cloudpickle  # type: ignore[no-redef,unused-ignore]
+    import cloudpickle
 
     added = [m for m in modules if m.__name__ not in cloudpickle.list_registry_pickle_by_value()]
     try:
