@@ -36,10 +36,11 @@ def hardware():
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+    busy = os.getloadavg()[1] > os.cpu_count() + 1
     return (
         f"Measured on {os.cpu_count()} cores ({named[1] if named else platform.machine()}) with "
         f"{memory:.0f} GB of memory, {platform.system()} and Python {platform.python_version()}."
-    )
+    ) + " The machine was busy with other work, so times are too long and ratios rough." * busy
 
 
 def updated(page, rows, order):
