@@ -246,3 +246,35 @@ def test_coin_flips_on_outputs_seen_once_agree_by_chance():
         for winner in [str(rng.choice(["left", "right"]))]
     ]
     assert abs(nofluke.agree(rows, ceiling=False).coefficients[0].value) < 0.1
+
+
+def test_a_rating_off_the_declared_scale_is_refused():
+    rows = [
+        {"item": i, "system": s, "rating": 99 if i == 3 else i % 5 + 1}
+        for i in range(9)
+        for s in "ab"
+    ]
+    assert "'99' is not on the scale" in refusal(nofluke.rank, rows, scale="1-5")
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_a_system_that_wins_or_loses_every_game_is_no_fluke(side):
+    rng = np.random.default_rng(0)
+    rows = [
+        {"item": item, "rater": f"r{rng.integers(4)}", "left": a, "right": b, "winner": winner}
+        for item in range(30)
+        for a, b, winner in (
+            ("a", "b", side),
+            ("a", "c", side),
+            ("b", "c", ["left", "right"][item % 2]),
+        )
+    ]
+    *swept, even = nofluke.rank(rows).differences
+    for gap in swept:
+        assert (gap.p, gap.verdict) == (
+            pytest.approx(2 * 0.5**30),
+            "worse" if side == "left" else "better",
+        )
+        # Clopper and Pearson's lower end for 30 of 30 is 0.8843.
+        assert min(abs(gap.low), abs(gap.high)) == pytest.approx(np.log(0.8843 / 0.1157), abs=1e-3)
+    assert even.verdict == "inconclusive"

@@ -1,16 +1,15 @@
 """Systems' intervals, corrected tests of every pair, and the ranks that those leave open."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nofluke.agreement.crossed import Crossed, Design, even_rate_p, rate_interval
-from nofluke.agreement.merits import (
-    Merits,
-)
+from nofluke.agreement.merits import Merits
 from nofluke.agreement.ranking import Gap, Standing
 from nofluke.agreement.result import Coefficient
+from nofluke.agreement.strengths import Games
 from nofluke.core.arrays import Floats, Ints, divide
 from nofluke.core.judgements import Judgements
 from nofluke.core.result import defined
@@ -69,6 +68,33 @@ def _contrasts(
     return _Contrasts(value, error, low, high, np.maximum(p, SMALLEST_P), detectable)
 
 
+def _with_sweeps(
+    gaps: _Contrasts, games: Games, unit: Ints, a: Ints, b: Ints, alpha: float
+) -> _Contrasts:
+    """Where a gap would be infinite, its t is small however clear the wins are.
+
+    The two systems' own games then all went one way, and the exact sign test over their units
+    gives p and the interval's nearer end.
+    """
+    size, groups = len(games.systems), games.groups("strong")
+    number = {name: n for n, names in enumerate(groups) for name in names}
+    group = np.array([number[name] for name in games.systems])
+    winner, loser = np.where(
+        games.outcome == 1, [games.left, games.right], [games.right, games.left]
+    )
+    swept = np.unique(np.column_stack([winner, loser, unit])[group[winner] != group[loser]], axis=0)
+    wins = np.bincount(swept[:, 0] * size + swept[:, 1], minlength=size**2).reshape(size, size)
+    n = np.where(gaps.value > 0, wins[b, a], wins[a, b])
+    p = np.maximum(2 * 0.5**n, SMALLEST_P)
+    least = np.minimum(special().logit((alpha / 2) ** divide(1, n)), abs(gaps.value))
+    return replace(
+        gaps,
+        low=np.where((gaps.value > 0) & (least > gaps.low), least, gaps.low),
+        high=np.where((gaps.value < 0) & (-least < gaps.high), -least, gaps.high),
+        p=np.where(p < gaps.p, p, gaps.p),
+    )
+
+
 def _adjusted(p: Floats, rules: Rules) -> Floats:
     return np.where(np.isnan(p), np.nan, CORRECTIONS[rules.correction](np.nan_to_num(p, nan=1.0)))
 
@@ -81,6 +107,8 @@ def standings_and_gaps(
     a, b = np.triu_indices(size, 1)
     own = _contrasts(merits, crossed, None, np.arange(size), alpha)
     gaps = _contrasts(merits, crossed, a, b, alpha)
+    if merits.floor is not None:
+        gaps = _with_sweeps(gaps, Games.of(judgements), design.unit, a, b, alpha)
     adjusted = _adjusted(gaps.p, rules)
     apart, b_leads = adjusted <= alpha, sign * gaps.value > 0
     beaten = np.bincount(np.where(b_leads, a, b)[apart], minlength=size)
@@ -142,5 +170,3 @@ def standings_and_gaps(
         for n in shown.tolist()
     ]
     return standings, differences
-
-

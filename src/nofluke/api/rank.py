@@ -3,33 +3,31 @@
 from dataclasses import replace
 from typing import Any, Unpack
 
+from nofluke.agreement.coded import code_labels
 from nofluke.agreement.measure import as_numbers
 from nofluke.agreement.merits import NORMALISATIONS
 from nofluke.agreement.rank import TIES, ranking
-from nofluke.agreement.standings import Rules
 from nofluke.agreement.ranking import Ranking
+from nofluke.agreement.standings import Rules
 from nofluke.api.judgements import JudgementOptions, Names, load_judgements
 from nofluke.core.defaults import ALPHA
-from nofluke.core.errors import InputError, check_choice
+from nofluke.core.errors import check_choice
 from nofluke.core.judgements import Judgements
-from nofluke.core.notices import listed
 from nofluke.evaluation.options import check_alpha
 from nofluke.stats.corrections import CORRECTIONS
 
 
 def as_ratings(judgements: Judgements) -> Judgements:
     """Labels of systems' outputs as their numbers, or as their places on the scale from 1."""
-    if judgements.kind != "labels" or judgements.systems is None:
+    if judgements.kind not in ("labels", "ratings") or judgements.systems is None:
         return judgements
-    numbers = as_numbers(judgements)
+    numbers = judgements if judgements.kind == "ratings" else as_numbers(judgements)
+    if judgements.scale:
+        # Refuses what is off the scale, such as 99 for "cannot say".
+        code_labels(numbers)
     if numbers.kind == "ratings" or not judgements.scale:
         return numbers
     places = {label: float(place) for place, label in enumerate(judgements.scale, 1)}
-    if strangers := sorted(set(judgements.values) - places.keys()):
-        raise InputError(
-            f"{listed(strangers)} is not on the scale {listed(places, 12)}",
-            "List every label in --scale, or mark gaps with --missing-label.",
-        )
     values = [places[label] for label in judgements.values]
     return replace(judgements, kind="ratings", values=values, scale=())
 
@@ -56,7 +54,7 @@ def rank(
         ties: For preferences: a tie is `half` a win for each, or `drop` leaves it out.
         fixed_raters: Speak only for these raters, and not for others like them.
         lower_is_better: For ratings such as error counts.
-        scale: For ratings in words: the words in order, which count 1, 2, 3 and so on.
+        scale: As in `1-5`; for ratings in words, the words in order, which count from 1.
         cluster: Each item's document or prompt, as a column name, a path or a dict by item.
         correction: `holm`, `bonferroni`, `bh`, `by` or `none`.
         alpha: The accepted rate of false positives; intervals cover 1 - alpha.

@@ -75,8 +75,9 @@ def _headline(result: Ranking, scale: Scale) -> str:
     elif len(result.scores) > 2:
         beaten = len(result.scores) - best.rank_high
         others = len(result.scores) - 1
-        share = f"{beaten or 'none'} of the {others} others" if beaten < others else "all others"
-        sentence = f"{best.system} leads, and beats {share}. {sentence}"
+        share = f"{beaten} of the {others} others" if beaten < others else "all others"
+        claim = f"and beats {share}" if beaten else "but is not shown to beat any other"
+        sentence = f"{best.system} leads, {claim}. {sentence}"
     if gap.verdict == "inconclusive" and gap.detectable and gap.family_size == 1:
         sentence += f" This study can detect a difference of about {scale.amount(gap.detectable)}."
     return sentence
