@@ -145,7 +145,7 @@ def _sealed():
     """A plan, and a ledger with one use in it."""
     with TemporaryDirectory() as own, chdir(own):
         _write(Path(own), _COMPARED)
-        nofluke.plan("gold.csv", metric="accuracy", margin=0.01, ladder=0.01)
+        nofluke.plan("gold.csv", metric="accuracy", against="old", margin=0.01, ladder=0.01)
         _compare()
         return {str(path): path.read_bytes() for path in sorted(Path().rglob("*.json"))}
 
