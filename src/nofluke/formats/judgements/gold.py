@@ -5,6 +5,8 @@ import io
 import json
 import re
 from collections.abc import Sequence
+from itertools import chain, zip_longest
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,16 +49,23 @@ def _record(entry: Entry, kind: str) -> dict[str, Any]:
     return {key: value for key, value in record.items() if value is not None}
 
 
-def _table(records: list[dict[str, Any]], separator: str) -> str:
-    fields = [key for key in {k: None for r in records for k in r} if key not in ("text", "tokens")]
-    rows = [[spell(record.get(key)) for key in fields] for record in records]
+def _table(entries: Sequence[Entry], separator: str) -> str:
+    ids, answers, systems, documents = (
+        list(map(attrgetter(name), entries)) for name in ("item", "answer", "systems", "document")
+    )
+    sides = list(zip_longest(*systems)) if any(systems) else []
+    names = ("system",) if len(sides) == 1 else ("left", "right")
+    found = {"id": ids, **dict(zip(names, sides, strict=False)), "label": answers}
+    found |= {"document": documents} if any(documents) else {}
+    columns = [[c if type(c) is str else spell(c) for c in cells] for cells in found.values()]
     # Escaping a cell would change the label, so such labels get another format.
-    if formula := next((cell for row in rows for cell in row if _FORMULA.match(cell)), None):
+    if formula := next(filter(_FORMULA.match, chain(*columns)), None):
         raise InputError(
             f"a spreadsheet would run {quoted(formula)} as a formula", "Write gold as .jsonl."
         )
     out = io.StringIO()
-    csv.writer(out, delimiter=separator, lineterminator="\n").writerows([fields, *rows])
+    rows = chain([list(found)], zip(*columns, strict=True))
+    csv.writer(out, delimiter=separator, lineterminator="\n").writerows(rows)
     return out.getvalue()
 
 
@@ -86,5 +95,5 @@ def gold_file(path: str, kind: str, entries: Sequence[Entry]) -> bytes:
     elif suffix == ".jsonl":
         text = "".join(json.dumps(_record(e, kind), ensure_ascii=False) + "\n" for e in entries)
     else:
-        text = _table([_record(e, kind) for e in entries], "," if suffix == ".csv" else "\t")
+        text = _table(entries, "," if suffix == ".csv" else "\t")
     return text.encode(errors="backslashreplace")
