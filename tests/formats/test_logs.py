@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from support import codes, exactly, refusal
+from support import DATA, codes, exactly, needs_data, refusal
 
 import nofluke
 
@@ -168,3 +168,12 @@ def test_squad_with_unanswerable_questions(write):
         nofluke.score(gold, write("out.json", json.dumps(said)), missing="wrong").scores[0].value
         == 0.25
     )
+
+
+@needs_data
+@pytest.mark.parametrize(
+    "log", ["inspect/popularity.eval", "inspect/arc-qwen.json", "lm-eval/gemma3-12b-base"]
+)
+def test_the_items_of_a_log_show_the_question_and_the_response(log):
+    items = nofluke.errors(scores=DATA / "llm" / log).analysis.items
+    assert all(item.text and item.outputs[0].text for item in items)

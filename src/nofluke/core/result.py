@@ -49,8 +49,8 @@ def _from_json(kind: Any, value: Any) -> Any:
         # Keys that this version does not know are ignored.
         given = (f.name for f in dataclasses.fields(kind) if f.name in value)
         return kind(**{name: _from_json(hints[name], value[name]) for name in given})
-    if kind is float and isinstance(value, int) and abs(value) > sys.float_info.max:
-        raise TypeError("a number is too large")
+    if kind is float and isinstance(value, int | float) and not abs(value) <= sys.float_info.max:
+        raise TypeError("a number is not finite")
     if origin is None and isinstance(value, (int, float) if kind is float else kind):
         return value
     raise TypeError(f"{str(value)[:40]!r} stands where {getattr(kind, '__name__', kind)} should")

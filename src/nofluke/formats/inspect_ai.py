@@ -18,6 +18,24 @@ _REDUCERS = ("mean", "median", "max", "min")
 _KEPT = ("id", "input", "scores", "metadata", "error")
 
 
+def _text(message: Any) -> str | None:
+    """A chat message's content is a string, or parts of which some are text."""
+    content = message.get("content") if isinstance(message, dict) else None
+    if isinstance(content, list):
+        return "".join(spell(part.get("text")) for part in content if isinstance(part, dict))
+    return content if isinstance(content, str) else None
+
+
+def _slim(sample: dict[str, Any]) -> dict[str, Any]:
+    """Without the transcript, which can be large."""
+    choices = (sample.get("output") or {}).get("choices") or [{}]
+    asked = sample.get("input")
+    return {key: sample.get(key) for key in _KEPT} | {
+        "prompt": _text(asked[-1]) if asked and isinstance(asked, list) else None,
+        "response": _text(choices[0].get("message")),
+    }
+
+
 def _from_archive(source: Source) -> dict[str, Any]:
     # Recent logs are compressed with Zstandard.
     if sys.version_info >= (3, 14):
@@ -41,7 +59,7 @@ def _from_archive(source: Source) -> dict[str, Any]:
             load,
             (name for name in members if name.startswith("samples/") and name.endswith(".json")),
         )
-        return header | {"samples": [{key: sample.get(key) for key in _KEPT} for sample in samples]}
+        return header | {"samples": [_slim(sample) for sample in samples]}
     except InputError:
         raise
     except (zipfile.BadZipFile, ZstdError, *DAMAGED_ARCHIVE) as error:
@@ -72,10 +90,10 @@ def _scores(source: Source, sample: dict[str, Any]) -> dict[str, float | None]:
 
 
 def _read_log(source: Source) -> Log:
-    whole = (
-        _from_archive(source) if source.data.startswith(b"PK") else parse_json(source, source.text)
-    )
+    is_archive = source.data.startswith(b"PK")
+    whole = _from_archive(source) if is_archive else parse_json(source, source.text)
     spec, samples = whole["eval"], whole.get("samples") or []
+    samples = samples if is_archive else list(map(_slim, samples))
     log = Log(source.name, "inspect", spell(spec.get("model")) or None, spell(spec["task"]))
     scores = [_scores(source, sample) for sample in samples]
     metrics = list({name: None for by_name in scores for name in by_name})
@@ -94,6 +112,8 @@ def _read_log(source: Source) -> Log:
                     "metric": name,
                     "score": by_name.get(name),
                     "input": text,
+                    "prompt": sample["prompt"],
+                    "response": sample["response"],
                     **metadata,
                 }
             )

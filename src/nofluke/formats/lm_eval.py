@@ -29,6 +29,14 @@ def _object(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def _response(sample: dict[str, Any]) -> str | None:
+    """What the model wrote; a multiple-choice task logs only likelihoods."""
+    written = sample.get("resps")
+    while isinstance(written, list) and len(written) == 1:
+        written = written[0]
+    return written if isinstance(written, str) else None
+
+
 def _results_beside(path: str, stamp: str) -> dict[str, Any]:
     """The run's summary, which names the model and each metric's direction."""
     summary = Path(path).with_name(f"results_{stamp}.json")
@@ -70,6 +78,7 @@ def read_log(source: Source) -> Log:
                 "metric": name,
                 "score": value,
                 "input": sample.get("doc_hash"),
+                "response": _response(sample),
             }
             log.records.append(record | {f"doc.{key}": cell for key, cell in document.items()})
     if not log.records:

@@ -40,7 +40,7 @@ def _respell(
             raise InputError(
                 f"{source} and gold have no label in common",
                 f"It has {listed(strangers)}; gold has {listed(gold)}.",
-                "Map the system's labels to gold's, or check that these are the right files.",
+                "Map its labels to gold's, or check that these are the right files.",
             )
     elif near:
         message = (
