@@ -168,3 +168,12 @@ def test_slicing_by_what_a_system_made_is_warned_of(data):
 def test_buckets_are_named_with_just_enough_digits(values, first):
     result = nofluke.compare(list("ab" * 10), list("ab" * 9 + "ba"), metrics="accuracy", by=values)
     assert result.slices[0].name == first
+
+
+def test_one_column_of_a_file_of_metadata(write):
+    gold = write("gold.csv", ["id,label", "1,a", "2,b", "3,a"])
+    write("meta.csv", ["id,genre,author", "3,news,p", "1,chat,q", "2,chat,p"])
+    result = nofluke.compare(gold, {"s": list("abb")}, by="meta.csv:genre")
+    found = [(s.by, s.name, s.scores[0].value) for s in result.slices]
+    assert found == [("genre", "chat", 1), ("genre", "news", 0)]
+    assert "meta.csv:author" in refusal(nofluke.compare, gold, {"s": gold}, by="meta.csv")

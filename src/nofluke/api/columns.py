@@ -19,6 +19,15 @@ from nofluke.formats.table import Table
 _TABLES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx")
 
 
+def file_and_column(given: Any) -> tuple[Any, str | None]:
+    """`meta.csv:genre` names one column of a file."""
+    if isinstance(given, str) and not os.path.exists(given):
+        path, _, column = given.rpartition(":")
+        if column and os.path.isfile(path):
+            return path, column
+    return given, None
+
+
 def _table(given: Any, option: str, texts: bool) -> Table:
     # A text may hold tabs and commas, or look like any format.
     is_plain = texts and is_path(given) and plain_name(given).suffix.lower() not in _TABLES
@@ -29,6 +38,7 @@ def column_of(
     given: Any, gold: Items, option: str, known: tuple[str, ...] = (), *, texts: bool = False
 ) -> Items:
     """A value for each of gold's items, from a file or a list."""
+    given, column = file_and_column(given)
     table, key = _table(given, option, texts), None
     known = known or (("text", "sentence", *names.INPUT) if texts else ())
     if len(table.columns) > 1:
@@ -36,15 +46,16 @@ def column_of(
         key = next(filter(None, candidates), None)
         if not table.named and gold.id_column and len(table.columns) == 2:
             key = "1"
-    rest = table.matching(known)[:1] or [name for name in table.columns if name != key]
+    rest = [table.require(column)] if column else table.matching(known)[:1]
+    rest = rest or [name for name in table.columns if name != key]
     if texts and table.named and rest[0] in table.matching(names.ID):
         raise InputError(f"{table.source} has only ids", f"Add a column of texts for {option}.")
     if len(rest) > 1:
         raise InputError(
             f"cannot tell which column of {table.source} is for {option}",
             table.describe_columns(),
-            "Keep one value a line, or an id column and one other. To take each whole line as "
-            "the value, save the file without tabs.",
+            f"Name one, as in {option} {table.source}:{rest[-1]}. To take each whole line as the "
+            "value, save the file without tabs.",
         )
     if key is None and len(table) < len(gold):
         raise InputError(
@@ -66,7 +77,11 @@ def item_values(
 
     `others` are further names that the option takes.
     """
-    if isinstance(given, str) and given != STANDARD_INPUT and not os.path.isfile(given):
+    if (
+        isinstance(given, str)
+        and given != STANDARD_INPUT
+        and not os.path.isfile(file_and_column(given)[0])
+    ):
         sides = [data.gold, *data.outputs.values()]
         for side in sides:
             if (column := side.table.find(given)) is not None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from nofluke.api.columns import column_of, item_values
+from nofluke.api.columns import column_of, file_and_column, item_values
 from nofluke.api.naming import Paths
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import InputError
@@ -167,7 +167,10 @@ def named(given: Any, default: str) -> list[tuple[str, Any]]:
     # A short list of values repeats some, and a list of names does not.
     if is_path(given) or isinstance(given, Paths) or (several and len(set(given)) == len(given)):
         paths = [given] if is_path(given) else given
-        return [(plain_name(p).stem if os.path.isfile(p) else os.fspath(p), p) for p in paths]
+        return [
+            (plain_name(p).stem if os.path.isfile(p) else file_and_column(p)[1] or os.fspath(p), p)
+            for p in paths
+        ]
     return [(str(getattr(given, "name", None) or default), given)]
 
 

@@ -62,15 +62,10 @@ def ngram_counts(lengths: Ints, order: int) -> Ints:
     return np.maximum(lengths[:, None] - np.arange(order), 0)
 
 
-def ngram_matches(output: Coded, references: Sequence[Coded], order: int) -> Ints:
-    """Matches by segment and n: an n-gram counts at most as often as in any one reference."""
-    return matches_of_each([output], references, order)[0]
-
-
 def matches_of_each(
     outputs: Sequence[Coded], references: Sequence[Coded], order: int
 ) -> list[Ints]:
-    """`ngram_matches` for several outputs, which share the work on the references."""
+    """Matches by segment and n: an n-gram counts at most as often as in any one reference."""
     longest = max(int(stream.lengths.max()) for stream in (*outputs, *references))
     lane = np.dtype("<u2" if longest < 2**16 - 1 else "<u4")
     step = 8 // lane.itemsize - 1
