@@ -77,3 +77,9 @@ def refreshed(page, scratch):
                 printed = printed.rstrip("\n") + "\n" + CUT
             text = text[: block.start(3)] + printed + text[block.end(3) :]
     return text
+
+
+if __name__ == "__main__":
+    for block, printed in walk(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()):
+        if not shows(block[3], printed):
+            sys.exit(f"{block[2]}prints something else than the page shows:\n{printed}")

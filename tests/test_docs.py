@@ -6,7 +6,7 @@ import sys
 import generate
 import pytest
 from support import ROOT
-from walk import PAGES, shows, walk
+from walk import PAGES
 
 needs_bash = pytest.mark.skipif(
     not (shutil.which("bash") and shutil.which("timeout")), reason="needs bash and timeout"
@@ -16,8 +16,10 @@ needs_bash = pytest.mark.skipif(
 @needs_bash
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_commands_and_snippets_run_and_print_what_is_shown(page, tmp_path):
-    for block, printed in walk(page, tmp_path):
-        assert shows(block[3], printed), f"{block[2]}prints:\n{printed}"
+    # In a process of its own, since a snippet may register a metric.
+    command = [sys.executable, ROOT / "docs/walk.py", page, tmp_path]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
 
 
 def test_the_reference_pages_are_current():

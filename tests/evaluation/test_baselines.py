@@ -39,8 +39,8 @@ def test_label_baselines_equal_scikit_learn_and_use_only_training(sets):
     expected = sum(train.count(label) / len(train) for label in gold) / len(gold)
     assert scores["random-prior", "accuracy"].value == exactly(expected)
     assert scores["random", "accuracy"].value == exactly(1 / 3)
-    assert "test labels" not in str(result)
-    assert "test labels" in str(nofluke.compare(gold, gold[::-1]))
+    assert "test labels" not in " ".join(str(result).split())
+    assert "test labels" in " ".join(str(nofluke.compare(gold, gold[::-1])).split())
 
 
 def test_probability_baselines(sets):

@@ -161,9 +161,12 @@ def test_recomputing_agrees_with_scipys_resampling():
     options = {"metrics": "spearman", "resamples": 10_000, "test": "permutation", "interval": "bca"}
     (ours,) = nofluke.compare(gold, {"a": a, "b": b}, **options).differences
     assert ours.p == pytest.approx(
-        stats.permutation_test((a, b), gap, permutation_type="samples", rng=0).pvalue, abs=0.03
+        stats.permutation_test(
+            (a, b), gap, permutation_type="samples", random_state=np.random.default_rng(0)
+        ).pvalue,
+        abs=0.03,
     )
-    theirs = stats.bootstrap((a, b, gold), gap, paired=True, rng=0)
+    theirs = stats.bootstrap((a, b, gold), gap, paired=True, random_state=np.random.default_rng(0))
     assert (ours.low, ours.high) == pytest.approx(
         theirs.confidence_interval, abs=0.2 * theirs.standard_error
     )

@@ -157,7 +157,9 @@ def test_a_pairs_p_depends_on_the_seed_but_not_on_other_systems():
 @pytest.mark.parametrize("decimals", [0, 9])
 def test_bootstrap_intervals_agree_with_scipy(method, decimals):
     sample = np.random.default_rng(0).exponential(size=300).round(decimals)
-    theirs = stats.bootstrap((sample,), np.mean, method=method, n_resamples=40_000, rng=1)
+    theirs = stats.bootstrap(
+        (sample,), np.mean, method=method, n_resamples=40_000, random_state=np.random.default_rng(1)
+    )
     (ours,) = nofluke.score(scores=sample, interval=method, resamples=40_000).scores
     assert ours.method == f"bootstrap-{method}"
     assert (ours.low, ours.high) == pytest.approx(
