@@ -42,7 +42,7 @@ def _connect(path: StrPath) -> sqlite3.Connection:
         mode = "mode=ro" if os.path.exists(f"{file}-wal") else "immutable=1"
     db = sqlite3.connect(
         f"{file.as_uri()}?{mode}",
-        _BUSY_SECONDS,
+        timeout=_BUSY_SECONDS,
         uri=True,
         isolation_level=None,
         check_same_thread=False,

@@ -64,6 +64,8 @@ def _size(result: Audit) -> Iterator[Paragraph]:
             f"power is {power.power:.0%}, and {power.target_power:.0%} needs "
             f"{power.items_needed or 0:,}."
         )
+    if result.counts == "token":
+        text += " That is at best, as it counts the tokens of a sentence as independent."
     yield Paragraph(text)
 
 
