@@ -24,7 +24,9 @@ DID = pairs(
     "bought=kaufte=erwarb, sold=verkaufte=veräußerte, found=fand=entdeckte, "
     "repaired=reparierte=flickte, ordered=bestellte=orderte, cleaned=putzte=reinigte"
 )
-HOW = pairs("old=altes=betagtes, small=kleines=winziges, cheap=billiges=günstiges, fine=feines=edles")
+HOW = pairs(
+    "old=altes=betagtes, small=kleines=winziges, cheap=billiges=günstiges, fine=feines=edles"
+)
 WHAT = pairs(
     "bicycle=Fahrrad=Rad, boat=Boot=Schiff, piano=Klavier=Piano, phone=Telefon=Handy, "
     "sofa=Sofa=Kanapee, picture=Bild=Gemälde"
@@ -67,7 +69,10 @@ def translations():
 def entities(places, rivers):
     """A sentence as chunks of (words, type)."""
     (who, did, how, what, when), _ = clause()
-    chunks = [(f"The {who[0]} {did[0]} one {how[0]} {what[0]} in", None), (rng.choice(places), "CITY")]
+    chunks = [
+        (f"The {who[0]} {did[0]} one {how[0]} {what[0]} in", None),
+        (rng.choice(places), "CITY"),
+    ]
     if rng.random() < 0.5:
         chunks += [("far from the", None), (rng.choice(rivers), "RIVER")]
     return [*chunks, (f"{when[0]} .", None)]
@@ -101,7 +106,9 @@ def parsed(clauses, error_rate=0.0):
     mistakes = {4: "6:det", 8: "6:nmod", 9: "8:advmod"}
     for parts, place in clauses:
         words = [*english(parts, "_").split(), "."]
-        for n, (word, tag, arc) in enumerate(zip(words, tags.split(), arcs.split(), strict=True), 1):
+        for n, (word, tag, arc) in enumerate(
+            zip(words, tags.split(), arcs.split(), strict=True), 1
+        ):
             head, relation = (mistakes.get(n, arc) if rng.random() < error_rate else arc).split(":")
             yield f"{n}\t{place if word == '_' else word}\t_\t{tag}\t_\t_\t{head}\t{relation}\t_\t_"
         yield ""

@@ -58,7 +58,9 @@ def main_table(runs=RUNS, prefixes=("",)):
 
 
 def write(name):
-    table = main_table() if name == "main" else importlib.import_module(f"calibration.{name}").table()
+    table = (
+        main_table() if name == "main" else importlib.import_module(f"calibration.{name}").table()
+    )
     print(table, flush=True)
     marked = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
     PAGE.write_text(marked.sub(lambda _: table.strip() + "\n", PAGE.read_text("utf-8")), "utf-8")

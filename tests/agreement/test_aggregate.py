@@ -39,7 +39,9 @@ def test_models_find_who_knows(method):
     assert accuracy(result, truth) > accuracy(nofluke.aggregate(answers), truth) + 0.03
     true = skills if method == "mace" else skills + (1 - skills) / 3
     assert [w.reliability for w in result.annotators] == pytest.approx(true, abs=0.05)
-    assert np.mean([r.confidence for r in result.labels]) == pytest.approx(accuracy(result, truth), abs=0.02)
+    assert np.mean([r.confidence for r in result.labels]) == pytest.approx(
+        accuracy(result, truth), abs=0.02
+    )
 
 
 def test_dawid_skene_uses_a_worker_who_swaps_labels():
@@ -113,7 +115,9 @@ def test_a_random_rater_is_flagged():
 @pytest.mark.parametrize("name", ["gold.jsonl", "gold.csv", "gold.tsv"])
 def test_compare_reads_the_gold_file(write, cli, name):
     rows = ["id,ann1,ann2,ann3", "1,NA,NA,NA", "2,-1,-1,NA", '3,"a,b","a,b",', "4,-1,NA,"]
-    ran = cli("aggregate", write("wide.csv", rows), "--write-gold", name, "--write-queue", "queue.csv")
+    ran = cli(
+        "aggregate", write("wide.csv", rows), "--write-gold", name, "--write-queue", "queue.csv"
+    )
     assert ran.status == 0
     system = write("system.txt", ["NA", "-1", "a,b", "-1"])
     assert nofluke.score(name, system, task="labels").scores[0].value == 0.75
@@ -122,13 +126,17 @@ def test_compare_reads_the_gold_file(write, cli, name):
 
 
 def test_low_agreement_items_are_left_out_and_counted():
-    result = nofluke.aggregate({"p": list("xxx"), "q": list("xxy"), "r": list("xyz")}, min_confidence=0.6)
+    result = nofluke.aggregate(
+        {"p": list("xxx"), "q": list("xxy"), "r": list("xyz")}, min_confidence=0.6
+    )
     assert ([row.item for row in result.labels], result.left_out) == (["1", "2"], ("3",))
     assert "below 0.6: 1 item" in str(result)
 
 
 def test_known_answers_go_to_the_file_but_not_into_the_vote(write):
-    result = nofluke.aggregate({"p": list("xy"), "q": list("xy")}, gold={1: "y"}, write_gold="g.csv")
+    result = nofluke.aggregate(
+        {"p": list("xy"), "q": list("xy")}, gold={1: "y"}, write_gold="g.csv"
+    )
     assert (result.labels[0].label, result.test.value) == ("x", 0)
     assert Path("g.csv").read_text() == "id,label\n1,y\n2,y\n"
 

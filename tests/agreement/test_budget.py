@@ -10,7 +10,11 @@ import nofluke
 
 def study(rng, n, raters, difference, taste=0.0):
     scores = rng.normal(0, 1, (n, 1, 1)) + rng.normal(0, 0.5, (n, 1, 2))
-    scores = scores + rng.normal(0, taste, (raters, 2)) + rng.normal([0, difference], 0.7, (n, raters, 2))
+    scores = (
+        scores
+        + rng.normal(0, taste, (raters, 2))
+        + rng.normal([0, difference], 0.7, (n, raters, 2))
+    )
     item, rater, system = np.indices(scores.shape).reshape(3, -1)
     return {"item": item, "rater": rater, "system": system, "rating": scores.ravel()}
 
@@ -37,7 +41,9 @@ def test_a_study_of_the_planned_size_has_that_power():
     rng = np.random.default_rng(1)
     plan = nofluke.budget(study(rng, 500, 8, 0), difference=0.5, per_item=8).plan
     results = (nofluke.rank(study(rng, plan.n_items, 8, 0.5)) for _ in range(100))
-    assert np.mean([r.differences[0].verdict == "better" for r in results]) == pytest.approx(0.8, abs=0.11)
+    assert np.mean([r.differences[0].verdict == "better" for r in results]) == pytest.approx(
+        0.8, abs=0.11
+    )
 
 
 def test_items_cannot_make_up_for_few_raters():
@@ -53,7 +59,9 @@ def test_hours_and_money():
     plan = nofluke.budget(agreement=0.5, seconds=30, wage=20, **options).plan
     assert (plan.n_judgements, plan.n_tests, plan.n_adjudications) == (2700, 300, 180)
     assert (plan.hours, plan.cost) == pytest.approx((28, 28 * 20 * 1.2))
-    assert nofluke.budget(agreement=0.5, price=0.05, **options).plan.cost == pytest.approx(3360 * 0.06)
+    assert nofluke.budget(agreement=0.5, price=0.05, **options).plan.cost == pytest.approx(
+        3360 * 0.06
+    )
 
 
 def test_the_pilot_gives_the_disputed_share():
@@ -62,7 +70,9 @@ def test_the_pilot_gives_the_disputed_share():
 
 
 def test_bad_plans_are_refused():
-    assert "no better than chance" in refusal(nofluke.budget, {"p": list("xyxy"), "q": list("yxyx")})
+    assert "no better than chance" in refusal(
+        nofluke.budget, {"p": list("xyxy"), "q": list("yxyx")}
+    )
     assert "either a pilot" in refusal(nofluke.budget)
     assert "--seconds" in refusal(nofluke.budget, agreement=0.5, wage=10)
     assert "reliability must be" in refusal(nofluke.budget, agreement=0.5, reliability=1)

@@ -24,7 +24,9 @@ def tables(raters=(2, 5), gaps=True):
     cell = st.sampled_from([0, 1, 2, 4, 7, *[None, None] * gaps])
     shapes = st.tuples(st.integers(*raters), st.integers(3, 12))
     return shapes.flatmap(
-        lambda s: st.lists(st.lists(cell, min_size=s[1], max_size=s[1]), min_size=s[0], max_size=s[0])
+        lambda s: st.lists(
+            st.lists(cell, min_size=s[1], max_size=s[1]), min_size=s[0], max_size=s[0]
+        )
     )
 
 
@@ -75,10 +77,14 @@ def test_fleiss_and_randolph_are_statsmodels(rows):
     assert ours["randolph_kappa"] == exactly(fleiss_kappa(counts, "randolph"))
 
 
-@pytest.mark.parametrize(("level", "distance"), [("masi", masi_distance), ("jaccard", jaccard_distance)])
+@pytest.mark.parametrize(
+    ("level", "distance"), [("masi", masi_distance), ("jaccard", jaccard_distance)]
+)
 def test_alpha_of_sets_is_nltk_s(level, distance):
     rng = np.random.default_rng(1)
-    rows = [[sorted(set(rng.choice(list("abcd"), 3).tolist())) for _ in range(20)] for _ in range(3)]
+    rows = [
+        [sorted(set(rng.choice(list("abcd"), 3).tolist())) for _ in range(20)] for _ in range(3)
+    ]
     triples = [(a, i, frozenset(s)) for a, row in enumerate(rows) for i, s in enumerate(row)]
     theirs = AnnotationTask(triples, distance).alpha()
     assert found(rows, level=level)["krippendorff_alpha"] == exactly(theirs)
@@ -110,7 +116,9 @@ def test_the_user_s_distances(write):
     numbers = [list(map("abc".index, row)) for row in rows]
     assert ours["krippendorff_alpha"] == exactly(reference_alpha(numbers, "interval"))
     assert found(rows, distances=write("far.csv", ["a,b,1", "b,c,1", "a,c,4"])) == ours
-    assert "'a' and 'c' is not given" in refusal(found, rows, distances={("a", "b"): 1, ("b", "c"): 1})
+    assert "'a' and 'c' is not given" in refusal(
+        found, rows, distances={("a", "b"): 1, ("b", "c"): 1}
+    )
 
 
 @pytest.mark.parametrize("level", LEVELS)
@@ -150,7 +158,9 @@ def test_unused_scale_points_keep_their_distance():
     rows = [[1, 2, 5, 5, 1, 2], [2, 1, 5, 2, 1, 5]]
     assert round(found(rows, level="ordinal")["cohen_kappa_quadratic"], 4) == 0.4231
     words = [["-abcde"[v] for v in row] for row in rows]
-    assert found(words, level="ordinal", scale="a,b,c,d,e")["cohen_kappa_quadratic"] == exactly(11 / 26)
+    assert found(words, level="ordinal", scale="a,b,c,d,e")["cohen_kappa_quadratic"] == exactly(
+        11 / 26
+    )
     assert "--scale" in refusal(found, words, level="ordinal")
 
 
@@ -171,7 +181,9 @@ def test_perfect_agreement_has_an_interval_of_some_width():
 
 
 def test_one_annotator_and_no_overlap_are_refused():
-    assert "only one annotator" in refusal(nofluke.agree, [(1, "a", "x"), (2, "a", "y"), (2, "a", "y")])
+    assert "only one annotator" in refusal(
+        nofluke.agree, [(1, "a", "x"), (2, "a", "y"), (2, "a", "y")]
+    )
     assert "judged by two" in refusal(nofluke.agree, {"a": {"1": "x"}, "b": {"2": "x"}})
 
 
@@ -189,10 +201,16 @@ def test_what_to_do_about_it():
     result = nofluke.agree(named(rows))
     by_label = {row.label: row.coefficient.value for row in result.labels}
     assert by_label["a"] == 1
-    assert by_label["b"] == exactly(reference_alpha([[v == "b" for v in r] for r in rows], "nominal"))
+    assert by_label["b"] == exactly(
+        reference_alpha([[v == "b" for v in r] for r in rows], "nominal")
+    )
     (confusion,) = result.confusions
     assert (confusion.a, confusion.b, confusion.count) == ("b", "c", 6)
-    assert [e.item for e in confusion.examples] == [d.item for d in result.disputed] == ["9", "10", "11"]
+    assert (
+        [e.item for e in confusion.examples]
+        == [d.item for d in result.disputed]
+        == ["9", "10", "11"]
+    )
     assert result.disputed[0].votes == {"b": 2, "c": 1}
     assert [a.agreement for a in result.annotators] == pytest.approx([20 / 24, 19 / 24, 21 / 24])
 

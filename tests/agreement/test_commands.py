@@ -23,8 +23,12 @@ def test_each_result_prints_saves_and_loads(cli, write, command, file):
     text = (EXAMPLES / file).read_text()
     for name in ("neutral", "new", "learned"):
         text = text.replace(name, "<img src=x>")
-    outputs = [part for kind in ("json", "html", "md", "tex", "csv") for part in ("-o", f"out.{kind}")]
-    ran = cli(command, write(file, text), *outputs, *["--resamples", 100] * (command == "correlate"))
+    outputs = [
+        part for kind in ("json", "html", "md", "tex", "csv") for part in ("-o", f"out.{kind}")
+    ]
+    ran = cli(
+        command, write(file, text), *outputs, *["--resamples", 100] * (command == "correlate")
+    )
     assert ran.status == 0
     assert max(map(len, ran.out.splitlines())) <= 80
     assert str(nofluke.load("out.json")) + "\n" == ran.out
@@ -64,11 +68,29 @@ def test_a_project_is_read_directly(write):
 
     texts = {f"i{n}": f"text {n}" for n in range(12)}
     tests = {"text": ["test one"], "label": ["x"]}
-    nofluke.annotate.new("l.db", {"id": list(texts), "text": list(texts.values())}, labels="x,y", per_item=2, annotators=["p", "q"], gold=tests, test_every=4)
-    judge("l.db", p=lambda item: "xy"[len(item["text"]) == 7], q=lambda item: "xy"[item["text"][-1] == "1"])
-    pairs = [["xy"[len(t) == 7] for t in texts.values()], ["xy"[t[-1] == "1"] for t in texts.values()]]
+    nofluke.annotate.new(
+        "l.db",
+        {"id": list(texts), "text": list(texts.values())},
+        labels="x,y",
+        per_item=2,
+        annotators=["p", "q"],
+        gold=tests,
+        test_every=4,
+    )
+    judge(
+        "l.db",
+        p=lambda item: "xy"[len(item["text"]) == 7],
+        q=lambda item: "xy"[item["text"][-1] == "1"],
+    )
+    pairs = [
+        ["xy"[len(t) == 7] for t in texts.values()],
+        ["xy"[t[-1] == "1"] for t in texts.values()],
+    ]
     result = nofluke.agree("l.db")
-    assert (result.n_items, result.coefficients[2].value) == (12, exactly(cohen_kappa_score(*pairs)))
+    assert (result.n_items, result.coefficients[2].value) == (
+        12,
+        exactly(cohen_kappa_score(*pairs)),
+    )
     merged = nofluke.aggregate("l.db")
     assert ([row.item for row in merged.labels], merged.n_ties) == (list(texts), 2)
     assert [w.test.value for w in merged.annotators] == [1, 1]
@@ -77,5 +99,9 @@ def test_a_project_is_read_directly(write):
     nofluke.annotate.new("p.db", list(texts.values()), systems, per_item=2, annotators=["p", "q"])
     judge("p.db", p=prefer("new"), q=prefer("new"))
     ranking = nofluke.rank("p.db", fixed_raters=True)
-    assert (ranking.scores[0].system, ranking.scores[0].value, ranking.n_judgements) == ("new", 1, 24)
+    assert (ranking.scores[0].system, ranking.scores[0].value, ranking.n_judgements) == (
+        "new",
+        1,
+        24,
+    )
     assert {row.label for row in nofluke.aggregate("p.db").labels} == {"new"}

@@ -23,7 +23,11 @@ def tagged(seed):
 
 def treebank(*sentences):
     return "".join(
-        "".join(f"{n}\tw{n}\t_\t{pos}\t_\t_\t{head}\t{rel}\t_\t_\n" for n, (pos, head, rel) in enumerate(s, 1)) + "\n"
+        "".join(
+            f"{n}\tw{n}\t_\t{pos}\t_\t_\t{head}\t{rel}\t_\t_\n"
+            for n, (pos, head, rel) in enumerate(s, 1)
+        )
+        + "\n"
         for s in sentences
     )
 
@@ -33,7 +37,10 @@ def test_span_f1_is_seqeval_s_mean_over_pairs():
     result = nofluke.agree(data)
     pairs = [f1_score(a, b) for a, b in combinations(data.values(), 2)]
     assert [p.coefficients[0].value for p in result.pairs] == pytest.approx(pairs)
-    assert (result.coefficients[0].name, result.coefficients[0].value) == ("span_f1", exactly(np.mean(pairs)))
+    assert (result.coefficients[0].name, result.coefficients[0].value) == (
+        "span_f1",
+        exactly(np.mean(pairs)),
+    )
     assert [a.without for a in result.annotators] == pytest.approx(pairs[::-1])
     assert (result.unit, result.ceilings[0].metric) == ("sentence", "span_f1")
 
@@ -62,7 +69,9 @@ def test_attachment_agreement_and_merged_trees(write):
 @given(st.integers(0, 10_000), st.sampled_from(["majority", "dawid-skene", "mace"]))
 def test_merged_tags_are_valid(seed, method):
     def valid(tags):
-        return [f"B{t[1:]}" if t[0] == "I" and p[1:] != t[1:] else t for p, t in pairwise(["O", *tags])]
+        return [
+            f"B{t[1:]}" if t[0] == "I" and p[1:] != t[1:] else t for p, t in pairwise(["O", *tags])
+        ]
 
     data = {who: list(map(valid, own)) for who, own in tagged(seed).items()}
     for row in nofluke.aggregate(data, method=method).labels:
@@ -70,7 +79,15 @@ def test_merged_tags_are_valid(seed, method):
 
 
 def test_a_vote_on_tokens_is_repaired(write):
-    votes = ["B-A E-A O", "B-A I-A E-A", "O B-A E-A", "O S-B O", "B-A I-A E-A", "S-B O O", "S-A O O"]
+    votes = [
+        "B-A E-A O",
+        "B-A I-A E-A",
+        "O B-A E-A",
+        "O S-B O",
+        "B-A I-A E-A",
+        "S-B O O",
+        "S-A O O",
+    ]
     files = [
         write(f"{n}.conll", [*(f"w{i}\t{t}" for i, t in enumerate(v.split())), "", "x\tO"])
         for n, v in enumerate(votes)
@@ -83,7 +100,10 @@ def test_a_vote_on_tokens_is_repaired(write):
 
 def test_spans_and_sets_keep_what_most_gave(write):
     spans = [[[0, 4, "LOC"], [5, 9, "X"]], [[0, 4, "LOC"]], []]
-    lines = [json.dumps({"item": 1, "annotator": n, "text": "Oslo wins", "spans": s}) for n, s in enumerate(spans)]
+    lines = [
+        json.dumps({"item": 1, "annotator": n, "text": "Oslo wins", "spans": s})
+        for n, s in enumerate(spans)
+    ]
     (row,) = nofluke.aggregate(write("spans.jsonl", lines), write_gold="gold.jsonl").labels
     assert (row.label, row.confidence, row.tie) == ([[0, 4, "LOC"]], 2 / 3, False)
     assert nofluke.score("gold.jsonl", {"s": [spans[0]]}).scores[0].value == exactly(2 / 3)
@@ -92,6 +112,9 @@ def test_spans_and_sets_keep_what_most_gave(write):
 
 
 def test_annotators_must_tag_the_same_tokens(write):
-    a, b = write("a.conll", "Oslo B-LOC\nwins O\n\nyes O\n"), write("b.conll", "Bergen B-LOC\nwins O\n\nyes O\n")
+    a, b = (
+        write("a.conll", "Oslo B-LOC\nwins O\n\nyes O\n"),
+        write("b.conll", "Bergen B-LOC\nwins O\n\nyes O\n"),
+    )
     assert "'Bergen wins' in b.conll" in refusal(nofluke.agree, [a, b])
     assert "3 tags" in refusal(nofluke.agree, {"a": [["O", "O"]], "b": [["O", "O", "O"]]})

@@ -10,7 +10,8 @@ FOLDER = DATA / "agreement"
 def agree(path, **options):
     result = nofluke.agree(path, ceiling=False, **options)
     pairs = {
-        "|".join(sorted((p.a, p.b))): {c.name: c.value for c in p.coefficients} for p in result.pairs
+        "|".join(sorted((p.a, p.b))): {c.name: c.value for c in p.coefficients}
+        for p in result.pairs
     }
     return {c.name: c.value for c in result.coefficients}, pairs
 
@@ -69,14 +70,19 @@ def test_mechanical_turk():
     for question in (key for key in known if key.startswith("Answer.")):
         values, pairs = agree(path, label_column=question)
         assert ("cohen_kappa" in values, pairs) == (False, {})
-        values["alpha_ordinal"] = agree(path, label_column=question, level="ordinal")[0]["krippendorff_alpha"]
+        values["alpha_ordinal"] = agree(path, label_column=question, level="ordinal")[0][
+            "krippendorff_alpha"
+        ]
         for name in known[question].keys() - {"missing"}:
             assert values[names.get(name, name)] == exactly(known[question][name])
 
 
 def test_label_studio_and_brat():
     known, export = expected("agreement"), FOLDER / "label-studio/LEOKA_team_2.json"
-    for path, theirs in ((export, known["label-studio"]["spans"]), (FOLDER / "brat", known["brat"])):
+    for path, theirs in (
+        (export, known["label-studio"]["spans"]),
+        (FOLDER / "brat", known["brat"]),
+    ):
         values, pairs = agree(path, task="spans")
         assert values["span_f1"] == exactly(theirs["mean_pairwise_f1"])
         for pair, own in theirs["pairs"].items():
@@ -102,10 +108,14 @@ def test_preferences():
         for ties, key in (("half", "half"), ("drop", "dropped")):
             result = nofluke.rank(folder / name, ties=ties)
             strengths = theirs[f"bradley_terry_log_strength_ties_{key}"]
-            assert {s.system: s.strength for s in result.scores} == pytest.approx(strengths, abs=1e-6)
+            assert {s.system: s.strength for s in result.scores} == pytest.approx(
+                strengths, abs=1e-6
+            )
             assert "unused-clusters" in codes(result)
         if alpha := theirs.get("krippendorff_alpha_nominal"):
             assert result.agreement.value == exactly(alpha)
     result = nofluke.correlate(*(folder / name for name in known["files"]), resamples=100)
     ours = {c.measure: c.value for c in result.correlations if c.level == "system"}
-    assert [ours["spearman"], ours["kendall"]] == exactly(list(known["crowd_vs_gpt4_ties_half"].values()))
+    assert [ours["spearman"], ours["kendall"]] == exactly(
+        list(known["crowd_vs_gpt4_ties_half"].values())
+    )

@@ -76,7 +76,9 @@ def annotator_rows(judgements: Judgements, agreement: Floats, without: Floats) -
     counts = np.bincount(judgements.annotator).tolist()
     return [
         OfAnnotator(annotator=name, n_items=n, agreement=defined(own), without=defined(rest))
-        for name, n, own, rest in zip(judgements.annotators, counts, agreement, without, strict=True)
+        for name, n, own, rest in zip(
+            judgements.annotators, counts, agreement, without, strict=True
+        )
     ]
 
 
@@ -129,7 +131,9 @@ def disputed(judgements: Judgements, coded: Coded, distance: Distance) -> list[D
         cells = range(*tally.row.searchsorted([item, item + 1]))
         if len(cells) > 1:
             example = _example(judgements, coded, item)
-            votes = Counter({name_of(coded.classes[tally.code[c]]): int(tally.count[c]) for c in cells})
+            votes = Counter(
+                {name_of(coded.classes[tally.code[c]]): int(tally.count[c]) for c in cells}
+            )
             found.append(
                 Disputed(
                     item=example.item,

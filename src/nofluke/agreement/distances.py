@@ -112,7 +112,10 @@ def given_distances(coded: Coded, given: Distances) -> Listed:
     _check_size(coded, "listed")
     names = list(map(name_of, coded.classes))
     matrix = np.array(
-        [[given.get((a, b), given.get((b, a), 0 if a == b else np.nan)) for b in names] for a in names]
+        [
+            [given.get((a, b), given.get((b, a), 0 if a == b else np.nan)) for b in names]
+            for a in names
+        ]
     )
     for wrong, problem in (
         (np.isnan(matrix), "is not given"),

@@ -181,7 +181,9 @@ class OfStructures:
                     Coefficient.of(name, self.matches.mean_f1(counts, shared), alpha)
                     for name, counts in self.counts.items()
                 )
-                found.append(OfPair(a=names[a], b=names[b], n_items=count, coefficients=coefficients))
+                found.append(
+                    OfPair(a=names[a], b=names[b], n_items=count, coefficients=coefficients)
+                )
         return found
 
     def details(self, alpha: float) -> dict[str, Any]:

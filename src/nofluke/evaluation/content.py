@@ -5,7 +5,6 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +15,6 @@ from nofluke.evaluation.tasks.tagging import tokens_of
 from nofluke.formats import table as names
 from nofluke.formats.bracketed import parse_tree
 from nofluke.formats.cells import is_scalar, spell
-from nofluke.formats.conllu import Treebank, parse
 from nofluke.formats.items import Items, is_prose
 
 # Chinese, Japanese and Thai have no spaces, so each of their characters stands for a word.

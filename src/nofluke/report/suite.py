@@ -57,7 +57,11 @@ def _pair_blocks(result: Suite, tests: Sequence[tuple[str, View, Difference]]) -
     )
     chart = Forest(estimates, f"{b} − {a} on {metric_axis(view.by_metric[metric][0])}", [(0, "")])
     return [
-        Figure(chart, f"Differences with {interval}; a pooled one is grey, and untested. {FILLED}", "-".join(["sets", *key])),
+        Figure(
+            chart,
+            f"Differences with {interval}; a pooled one is grey, and untested. {FILLED}",
+            "-".join(["sets", *key]),
+        ),
         Grid([metric, a, b, "diff.", interval, "adj. p", "verdict"], rows, "lrrrrrl", caption),
     ]
 

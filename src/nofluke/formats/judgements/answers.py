@@ -104,7 +104,8 @@ def joined(parts: Sequence[Answers]) -> Answers:
     if kinds.keys() == {"labels", "label_sets"}:
         del kinds["labels"]
         parts = [
-            replace(p, cells=[c and [c] for c in p.cells]) if p.kind == "labels" else p for p in parts
+            replace(p, cells=[c and [c] for c in p.cells]) if p.kind == "labels" else p
+            for p in parts
         ]
     if len(kinds) > 1:
         raise InputError(
