@@ -22,9 +22,11 @@ from helper import LABELS
 
 def model(train, gold, inputs, skill, seed):
     log = os.path.join(FOLDER, "log")
-    with open(log, "a") as file:
-        file.write(f"{skill} {seed}\\n")
-    stall = os.path.join(FOLDER, f"stall-{len(open(log).readlines())}")
+    with open(log, "ab", buffering=0) as file:
+        file.write(f"{skill} {seed}\\n".encode())
+        # Up to its own line only, since another worker may have written the next already.
+        number = len(open(log, "rb").read(file.tell()).splitlines())
+    stall = os.path.join(FOLDER, f"stall-{number}")
     if os.path.exists(stall):
         with open(stall, "w") as file:
             file.write(str(os.getpid()))

@@ -158,7 +158,7 @@ def serve(
     host: str = defaults.HOST,
     url: str | None = None,
     wage: float | None = None,
-    ready: Callable[[Mapping[str, str], Sequence[Notice]], None] = _log_links,
+    ready: Callable[[Mapping[str, str], Sequence[Notice]], None] | None = None,
 ) -> None:
     """Run the app until interrupted. `ready` is given everybody's link by name, and warnings."""
     for module in ("fastapi", "markdown_it", "uvicorn"):
@@ -177,5 +177,5 @@ def serve(
             message = "The links and the texts cross the network unencrypted. Put TLS in front."
             warnings.append(Notice("no-tls", message))
         app = server.guarded_app(store, watch.current, host, address)
-        ready(links, warnings)
+        (ready or _log_links)(links, warnings)
         server.run(app, listener)
