@@ -278,3 +278,11 @@ def test_a_system_that_wins_or_loses_every_game_is_no_fluke(side):
         # Clopper and Pearson's lower end for 30 of 30 is 0.8843.
         assert min(abs(gap.low), abs(gap.high)) == pytest.approx(np.log(0.8843 / 0.1157), abs=1e-3)
     assert even.verdict == "inconclusive"
+
+
+def test_a_tiny_study_claims_no_reach_beyond_the_scale(write):
+    winners = ["left", "left", "right", "right", "left", "left"]
+    rows = (f"{n // 2},r{n % 2},old,new,{winner}" for n, winner in enumerate(winners))
+    result = nofluke.rank(write("few.csv", ["item,annotator,left,right,winner", *rows]))
+    assert result.differences[0].detectable is None
+    assert "too small" in " ".join(str(result).split())

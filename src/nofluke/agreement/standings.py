@@ -65,6 +65,7 @@ def _contrasts(
             low, high = 2 * low - 1, 2 * high - 1
             p = np.array([even_rate_p(merits.values[b[0]], crossed, b[0])])
     detectable = half + special().stdtrit(df, POWER) * usable
+    detectable = np.where(detectable < np.ptp(merits.bounds), detectable, np.nan)
     return _Contrasts(value, error, low, high, np.maximum(p, SMALLEST_P), detectable)
 
 

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib import util
 from typing import Any
 
 import typer
@@ -49,6 +50,19 @@ def check_not_an_input(output: str, inputs: Sequence[str | None]) -> None:
         raise InputError(f"{output} is an input, and would be overwritten", "Choose another name.")
 
 
+def _defer_numpy_tools() -> None:
+    """SciPy's `from numpy import *` would load these, which is a tenth of a short run."""
+    import numpy
+
+    for name in ("f2py", "testing"):
+        if f"numpy.{name}" not in sys.modules and (spec := util.find_spec(f"numpy.{name}")):
+            assert spec.loader is not None
+            spec.loader = util.LazyLoader(spec.loader)
+            sys.modules[spec.name] = module = util.module_from_spec(spec)
+            spec.loader.exec_module(module)
+            setattr(numpy, name, module)
+
+
 def run(
     job: Callable[[], Any],
     as_json: bool,
@@ -60,6 +74,7 @@ def run(
     for output in outputs or ():
         check_output(output)
         check_not_an_input(output, inputs)
+    _defer_numpy_tools()
     with progress_bar():
         result = job()
     for output in outputs or ():

@@ -78,8 +78,12 @@ def _headline(result: Ranking, scale: Scale) -> str:
         share = f"{beaten} of the {others} others" if beaten < others else "all others"
         claim = f"and beats {share}" if beaten else "but is not shown to beat any other"
         sentence = f"{best.system} leads, {claim}. {sentence}"
-    if gap.verdict == "inconclusive" and gap.detectable and gap.family_size == 1:
-        sentence += f" This study can detect a difference of about {scale.amount(gap.detectable)}."
+    if gap.verdict == "inconclusive" and gap.family_size == 1:
+        sentence += (
+            f" This study can detect a difference of about {scale.amount(gap.detectable)}."
+            if gap.detectable
+            else " This study is too small to detect a difference."
+        )
     return sentence
 
 
