@@ -14,7 +14,6 @@ from nofluke.analysis.parts import Slicing, by_element, by_item, has_elements, o
 from nofluke.core.arrays import Floats, Ints, encode
 from nofluke.core.errors import InputError
 from nofluke.core.shapes import Spans
-from nofluke.evaluation.baselines.spans import training_spans
 from nofluke.evaluation.content import Content
 from nofluke.evaluation.measure import Measured
 from nofluke.formats.cells import looks_numeric, spell, to_number
@@ -162,7 +161,7 @@ def _by_count(
 
     if focus.study.data.task == "spans":
         assert focus.setting.training is not None
-        known = Counter(seen.surfaces(training_spans(focus.setting.training)))
+        known = Counter(seen.surfaces(focus.setting.training.spans))
         return by_element(focus, by, lambda side: bands(test.surfaces(side), known), names)
     codes = bands(chain.from_iterable(test.tokens), seen.counts)
     if has_elements(focus):

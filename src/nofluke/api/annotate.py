@@ -14,6 +14,7 @@ from nofluke.annotate.progress import Annotation, Watch, progress_of
 from nofluke.annotate.settings import QUESTIONS, Settings, task_and_labels
 from nofluke.annotate.store import Store, changing, check_free, creating
 from nofluke.api.annotate_files import export, import_results
+from nofluke.api.naming import several
 from nofluke.core.defaults import SEED
 from nofluke.core.errors import InputError, import_extra
 from nofluke.core.notices import Notice
@@ -23,10 +24,6 @@ from nofluke.formats.source import Source
 __all__ = ["export", "guidelines", "import_results", "invite", "new", "revoke", "serve", "status"]
 
 Names = str | Sequence[str]
-
-
-def _several(names: Names | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(names or ())
 
 
 def new(
@@ -80,8 +77,8 @@ def new(
         hold_minutes,
         overlap=bool(overlap),
     )
-    reading = Reading(None, format, id_column, gold_column, tuple(_several(prediction_column)))
-    chosen = Selection(_several(text_column), cluster, sample, differing, qualify, seed)
+    reading = Reading(None, format, id_column, gold_column, several(prediction_column))
+    chosen = Selection(list(several(text_column)), cluster, sample, differing, qualify, seed)
     entries, settings, notices = read_items(items, systems, gold, settings, reading, chosen)
     work = [entry for entry in entries if entry.role == "work"]
     # In random order, the part that is done at any time is a fair sample.
@@ -89,7 +86,7 @@ def new(
         random.Random(seed).shuffle(work)
     markdown = "" if guidelines is None else Source.open(guidelines).text
     with creating(project, settings, work + entries[len(work) :], markdown) as created:
-        for name in _several(annotators) or [f"annotator-{n + 1}" for n in range(most)]:
+        for name in several(annotators) or [f"annotator-{n + 1}" for n in range(most)]:
             people.invite(created, name)
         invited = len(people.links(created)) - 1
     if invited < per_item:
@@ -124,7 +121,7 @@ def invite(project: StrPath, annotators: Names, *, url: str | None = None) -> di
     """Give each annotator a link, or the one they have. `url` is where the app is served."""
     address = _address(url)
     with changing(project) as opened:
-        return {name: address + people.invite(opened, name) for name in _several(annotators)}
+        return {name: address + people.invite(opened, name) for name in several(annotators)}
 
 
 def revoke(project: StrPath, annotators: Names, *, discard: bool = False) -> None:
@@ -133,7 +130,7 @@ def revoke(project: StrPath, annotators: Names, *, discard: bool = False) -> Non
     Their judgements stay. With `discard` they no longer count, and others redo the items.
     """
     with changing(project) as opened:
-        for name in _several(annotators):
+        for name in several(annotators):
             people.revoke(opened, name)
             if discard:
                 people.discard_work(opened, name)

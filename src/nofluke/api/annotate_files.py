@@ -15,6 +15,7 @@ from nofluke.core.errors import InputError, check_choice
 from nofluke.core.files import write_whole
 from nofluke.core.notices import Notice, counted
 from nofluke.formats.project import StrPath, is_project, selection_notices, snapshot
+from nofluke.formats.records import to_json_lines
 
 _FORMATS = ("jsonl", "csv", "conll")
 # Such as `+`, `-1` and `-LRB-`, which call nothing in a spreadsheet.
@@ -127,7 +128,7 @@ def export(
     elif to == "conll":
         text = exports.to_conll(records)
     else:
-        text = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+        text = to_json_lines(records)
     _write(output, text)
     message = f"Wrote {counted(len(records), noun)} to {os.fspath(output)}."
     return Transfer(message, len(records), tuple(notices))

@@ -11,6 +11,7 @@ from nofluke.analysis.audit.content import answers_of
 from nofluke.analysis.audit.leaks import SIMILARITY
 from nofluke.analysis.audit.overlap import NGRAM, Overlap
 from nofluke.analysis.audit.result import Audit, Contaminated, CorpusOverlap
+from nofluke.api.naming import several
 from nofluke.api.power import power
 from nofluke.api.samples import check_between
 from nofluke.core.defaults import ALPHA, SEED
@@ -117,7 +118,7 @@ def audit(
     check_random(seed, None)
     check_between("the similarity", similarity, 0.5, 1, ends=True)
     check_whole("ngram", ngram, 2, 1_000)
-    columns = [text_column] if isinstance(text_column, str) else list(text_column or ())
+    columns = list(several(text_column))
     notices: list[Notice] = []
 
     def read(name: str, data: Any, labels: Any) -> checks.Side:

@@ -9,6 +9,7 @@ from nofluke.api.broken import read_what_works
 from nofluke.api.columns import choose_units
 from nofluke.api.context import Around, setting_of
 from nofluke.api.inputs import read_with_gold, read_without_gold
+from nofluke.api.naming import several
 from nofluke.api.sealed import find_seal
 from nofluke.core.defaults import ALPHA, SEED
 from nofluke.core.errors import InputError, nearest
@@ -45,17 +46,13 @@ class ReadOptions(TypedDict, total=False):
     log_base: str | int | None
 
 
-def _several(names: Metrics) -> tuple[Any, ...]:
-    return (names,) if isinstance(names, str | int) or callable(names) else tuple(names or ())
-
-
 def _reading(options: ReadOptions) -> Reading:
     plain: dict[str, Any] = dict(options)
     for name in plain.keys() - ReadOptions.__annotations__.keys():
         hint = nearest(name, [*ReadOptions.__annotations__, "metrics", "refs", "cluster"])
         raise TypeError(f"unexpected keyword argument {name!r}. {hint}".strip())
     predictions, scores = (
-        tuple(map(str, _several(plain.pop(k, None)))) for k in ("prediction_column", "score_column")
+        tuple(map(str, several(plain.pop(k, None)))) for k in ("prediction_column", "score_column")
     )
     rest: dict[str, Any] = {name: str(value) for name, value in plain.items() if value is not None}
     return Reading(prediction_columns=predictions, score_columns=scores, **rest)
@@ -107,7 +104,7 @@ def run_comparison(
     inputs: Inputs, method: Method, wanted: Wanted, around: Around, skip_broken: bool | None = None
 ) -> Comparison:
     gold, systems, scores, refs, metrics, cluster, options, plan, final = inputs
-    names, reading = _several(metrics), _reading(options)
+    names, reading = several(metrics), _reading(options)
 
     def read(chosen: Any) -> tuple[Dataset, Units]:
         outputs, per_item = (chosen, None) if scores is None else (systems, chosen)

@@ -1,6 +1,5 @@
 """Adding ceilings, slices and the error analysis to a comparison."""
 
-import json
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -33,6 +32,7 @@ from nofluke.evaluation.study import Study
 from nofluke.formats import table as names
 from nofluke.formats.cells import is_scalar, spell
 from nofluke.formats.items import Items
+from nofluke.formats.records import to_json_lines
 from nofluke.report.document import Document
 from nofluke.report.markup import to_csv
 
@@ -162,7 +162,7 @@ def _export(records: Iterable[dict[str, Any]], path: str | os.PathLike[str]) -> 
     if Path(path).suffix.lower() == ".csv":
         text = to_csv(Document("", [], list(records)))
     else:
-        text = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+        text = to_json_lines(records)
     write_whole(path, text.encode(errors="backslashreplace"))
 
 

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from nofluke.api.experiment_options import RunOptions, TrainOptions, runner_of, seeds_of, several
+from nofluke.api.experiment_options import RunOptions, TrainOptions, runner_of, seeds_of
 from nofluke.api.held_out import HeldOut, groups_of, leakage
+from nofluke.api.naming import several
 from nofluke.api.sealed import Seal, seal_of
 from nofluke.core.defaults import ALPHA, SEED
 from nofluke.core.errors import InputError, check_choice

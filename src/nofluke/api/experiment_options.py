@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
+from nofluke.api.naming import several
 from nofluke.core.errors import InputError, nearest
 from nofluke.evaluation.options import check_whole
 from nofluke.experiments.command import Command
@@ -54,12 +55,6 @@ def check_known(options: Mapping[str, Any], known: type) -> None:
     for name in sorted(options.keys() - known.__annotations__.keys()):
         hint = nearest(name, known.__annotations__)
         raise TypeError(f"unexpected keyword argument {name!r}. {hint}".strip())
-
-
-def several(given: Any) -> tuple[Any, ...]:
-    return (
-        (given,) if isinstance(given, str | os.PathLike) or callable(given) else tuple(given or ())
-    )
 
 
 def seeds_of(given: Any, first: int) -> tuple[int, ...]:

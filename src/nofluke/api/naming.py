@@ -118,6 +118,12 @@ class Paths(tuple[str, ...]):
     """Arguments that are known to be paths, as the command's are."""
 
 
+def several(given: Any) -> tuple[Any, ...]:
+    """An option that takes one name, path or function, or a sequence of them, or none."""
+    is_one = isinstance(given, str | int | os.PathLike) or callable(given)
+    return (given,) if is_one else tuple(given or ())
+
+
 def one_or_several(gold: Any, systems: Any) -> Any:
     """A dict by gold's ids is one system, and a frame with no known column is a system a column."""
     if isinstance(systems, Mapping) and isinstance(gold, Mapping) and systems.keys() & gold.keys():

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from nofluke.analysis.audit.content import are_classes, whole_items
+from nofluke.api.naming import several
 from nofluke.core.defaults import ALPHA
 from nofluke.core.errors import InputError, check_choice
 from nofluke.core.files import write_whole
@@ -111,7 +112,7 @@ def plan(
         format: The files' format, if detection is wrong.
         gold_column: The gold answers.
     """
-    names = (against,) if isinstance(against, str) else tuple(against or ())
+    names = several(against)
     if is_path(test) and os.fspath(test).endswith(ENDING):
         if metric or names or margin is not None or ladder is not None:
             raise InputError(f"{test} is a plan", "To plan again, name the test set.")

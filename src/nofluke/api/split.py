@@ -12,7 +12,7 @@ import numpy as np
 
 from nofluke.analysis.audit.content import answers_of
 from nofluke.analysis.audit.words import as_text, words_of
-from nofluke.api.naming import Paths
+from nofluke.api.naming import Paths, several
 from nofluke.core.arrays import Floats
 from nofluke.core.defaults import SEED
 from nofluke.core.errors import InputError
@@ -163,7 +163,7 @@ def split(
     shares: Floats = np.array(list(wanted.values()))
     corpora = _parallel(data, format, id_column)
     corpus = corpora[0]
-    columns = [text_column] if isinstance(text_column, str) else list(text_column or ())
+    columns = list(several(text_column))
     texts = next(filter(None, (other.texts(columns) for other in corpora)), None)
     grouped, notices = corpus.groups(group)
     groups = None if grouped is None else filled(grouped, "group")

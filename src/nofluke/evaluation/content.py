@@ -9,8 +9,11 @@ from itertools import chain, pairwise
 import numpy as np
 
 from nofluke.core.arrays import Ints, lengths_of, offsets_of
+from nofluke.core.errors import InputError
 from nofluke.core.shapes import Spans
 from nofluke.evaluation.dataset import Dataset
+from nofluke.evaluation.options import Reading
+from nofluke.evaluation.tasks import TASKS
 from nofluke.evaluation.tasks.tagging import tokens_of
 from nofluke.formats import table as names
 from nofluke.formats.bracketed import parse_tree
@@ -137,3 +140,10 @@ class Training:
     content: Content
     # What the offsets of its spans count.
     offsets: str = "characters"
+
+    @cached_property
+    def spans(self) -> Spans:
+        items = self.items
+        if not TASKS["spans"].fit(items, []):
+            raise InputError(f"{items.source} holds no spans", "Give it in gold's format.")
+        return TASKS["spans"].shape(items, [], Reading(offsets=self.offsets)).gold

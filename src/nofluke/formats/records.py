@@ -4,7 +4,7 @@ import json
 import re
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, starmap
 from typing import Any
@@ -239,3 +239,7 @@ def _sniff_json(source: Source) -> Match:
 
 JSON_LINES = Format("jsonl", _sniff_json_lines, _read_json_lines)
 JSON = Format("json", _sniff_json, _read_json)
+
+
+def to_json_lines(records: Iterable[Any]) -> str:
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)

@@ -12,20 +12,11 @@ from nofluke.core.errors import InputError
 from nofluke.core.shapes import Labels, Spans
 from nofluke.evaluation.baselines.baseline import Baseline, Setting, commonest_by_key
 from nofluke.evaluation.baselines.labels import MOST_FREQUENT_TAG, most_frequent_tags
-from nofluke.evaluation.content import TOKEN, Content, Training
-from nofluke.evaluation.options import Reading
-from nofluke.evaluation.tasks import TASKS
+from nofluke.evaluation.content import TOKEN, Content
 from nofluke.text.schemes import decode
 
 Phrase = tuple[str, ...]
 _MEMORISED = "phrases that are mostly spans in training, the longest first"
-
-
-def training_spans(training: Training) -> Spans:
-    items = training.items
-    if not TASKS["spans"].fit(items, []):
-        raise InputError(f"{items.source} holds no spans", "Give it in gold's format.")
-    return TASKS["spans"].shape(items, [], Reading(offsets=training.offsets)).gold
 
 
 def _matches(
@@ -96,7 +87,7 @@ def _by_offsets(setting: Setting, seen: Spans, types: Mapping[str, int]) -> Span
 def for_spans(setting: Setting) -> list[Baseline]:
     if setting.training is None:
         return []
-    seen, gold = training_spans(setting.training), setting.data.shaped.gold
+    seen, gold = setting.training.spans, setting.data.shaped.gold
     if (seen.tags is None) != (gold.tags is None):
         raise InputError(
             f"of gold and {setting.training.items.source}, one has tags and the other offsets",

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Sequence
 from itertools import chain, zip_longest
@@ -13,6 +12,7 @@ from typing import Any, NamedTuple
 from nofluke.core.errors import InputError
 from nofluke.core.notices import quoted
 from nofluke.formats.cells import spell
+from nofluke.formats.records import to_json_lines
 
 _SUFFIXES = {
     "labels": (".jsonl", ".csv", ".tsv"),
@@ -93,7 +93,7 @@ def gold_file(path: str, kind: str, entries: Sequence[Entry]) -> bytes:
     if suffix in (".conll", ".conllu"):
         text = _sentences(entries, suffix == ".conllu")
     elif suffix == ".jsonl":
-        text = "".join(json.dumps(_record(e, kind), ensure_ascii=False) + "\n" for e in entries)
+        text = to_json_lines(_record(entry, kind) for entry in entries)
     else:
         text = _table(entries, "," if suffix == ".csv" else "\t")
     return text.encode(errors="backslashreplace")
